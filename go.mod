@@ -1,0 +1,3 @@
+module glimpse
+
+go 1.26.8
