@@ -1,0 +1,13 @@
+package model
+
+import (
+	"glimpse/model/codec"
+	"glimpse/model/face"
+)
+
+// decoder reads what a recogniser's Encode wrote, for a model of so many people. It reports
+// faults through r, and its result is then ignored.
+type decoder func(r *codec.Reader, people int) face.Recogniser
+
+// decoders holds every method, by the name that its recogniser gives.
+var decoders = map[string]decoder{}
