@@ -1,0 +1,27 @@
+# GOOS, GOARCH and GOARM choose the target, as they do for go build.
+BIN     ?= bin
+PREFIX  ?= /usr/local
+VERSION ?= $(shell git describe --tags --match 'v[0-9]*' 2>/dev/null | sed 's/^v//' | grep . || echo 0.1.0)
+
+export CGO_ENABLED := 0
+
+# nodynamic keeps the HEIC decoder from loading a system library, so that the programs stay static.
+GO_TAGS  := -tags nodynamic
+GO_BUILD := go build $(GO_TAGS) -trimpath -ldflags '-s -w -X main.version=$(VERSION)'
+EXE       = $(shell go env GOEXE)
+
+.PHONY: build test install clean
+
+build:
+	$(GO_BUILD) -o "$(BIN)/glimpse$(EXE)" ./firmware
+	$(GO_BUILD) -o "$(BIN)/glimpse-tools$(EXE)" ./tools
+
+test:
+	go test $(GO_TAGS) ./...
+
+install: build
+	install -d "$(DESTDIR)$(PREFIX)/bin"
+	install -m 755 "$(BIN)/glimpse" "$(BIN)/glimpse-tools" "$(DESTDIR)$(PREFIX)/bin"
+
+clean:
+	rm -rf bin dist out
