@@ -1,0 +1,159 @@
+// Package picture reads picture files as upright grey images, and writes private PNG files.
+//
+// Content decides the format: JPEG, PNG, GIF, WebP, TIFF, BMP and netpbm, and whatever else
+// the program registers with package image.
+package picture
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"image"
+	_ "image/gif" // These imports register their formats.
+	_ "image/png"
+	"io"
+	"io/fs"
+	"os"
+
+	_ "github.com/kovidgoyal/imaging/netpbm"
+	_ "golang.org/x/image/bmp"
+	_ "golang.org/x/image/tiff"
+	_ "golang.org/x/image/webp"
+)
+
+// Limits, checked before a picture is decoded.
+const (
+	MaxPixels = 120_000_000
+	MaxBytes  = 256 << 20
+)
+
+// ErrNotPicture is the error for content in no known format.
+var ErrNotPicture = errors.New("not a picture: expected JPEG, PNG, GIF, WebP, TIFF, BMP or netpbm")
+
+var (
+	errEmpty    = errors.New("the file is empty")
+	errCutShort = errors.New("the picture is cut short")
+	errTooLong  = fmt.Errorf("the file is larger than the limit of %d MB", MaxBytes>>20)
+	errHEIC     = errors.New("cannot read HEIC, which only glimpse-tools does: save it as JPEG")
+)
+
+// Load reads a picture file. An error starts with the path.
+func Load(path string) (*image.Gray, error) {
+	var d Decoder
+	return d.Load(path)
+}
+
+// Decode reads a picture from the bytes of a file or of an MJPEG frame.
+func Decode(data []byte) (*image.Gray, error) {
+	var d Decoder
+	return d.Decode(data)
+}
+
+// A Decoder reads pictures one after another, and may reuse its memory: each picture is valid
+// until the next call. The zero value is ready. A picture's bounds start at (0, 0), and its
+// stride may exceed its width.
+type Decoder struct {
+	file bytes.Buffer
+}
+
+// Load reads a picture file. An error starts with the path.
+func (d *Decoder) Load(path string) (*image.Gray, error) {
+	if err := d.read(path); err != nil {
+		if inner, ok := errors.AsType[*fs.PathError](err); ok {
+			err = inner.Err
+		}
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	img, err := d.Decode(d.file.Bytes())
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return img, nil
+}
+
+func (d *Decoder) read(path string) error {
+	f, err := os.Open(path) //nolint:gosec // Reading the user's file is the job.
+	if err != nil {
+		return err
+	}
+	defer f.Close() //nolint:errcheck // Only read.
+	info, err := f.Stat()
+	if err != nil {
+		return err
+	}
+	if info.Size() > MaxBytes {
+		return errTooLong
+	}
+	d.file.Reset()
+	d.file.Grow(int(info.Size()) + bytes.MinRead)
+	// A pipe has no size to check beforehand.
+	if _, err := d.file.ReadFrom(io.LimitReader(f, MaxBytes+1)); err != nil {
+		return err
+	}
+	if d.file.Len() > MaxBytes {
+		return errTooLong
+	}
+	return nil
+}
+
+// Decode reads a picture from the bytes of a file or of an MJPEG frame.
+func (d *Decoder) Decode(data []byte) (*image.Gray, error) {
+	if len(data) == 0 {
+		return nil, errEmpty
+	}
+	img, err := decodeRegistered(withHuffmanTables(data))
+	if err != nil {
+		return nil, err
+	}
+	return upright(img, orientation(data)), nil
+}
+
+// decodeRegistered decodes with whichever library knows the format.
+func decodeRegistered(data []byte) (grey *image.Gray, err error) {
+	defer func() {
+		// Some decoders panic on damaged files, and one file must not stop the others.
+		if cause := recover(); cause != nil {
+			grey, err = nil, fmt.Errorf("the picture is damaged: %v", cause)
+		}
+	}()
+	config, format, err := image.DecodeConfig(bytes.NewReader(data))
+	if err != nil {
+		return nil, explain(err, data)
+	}
+	if err := checkSize(config.Width, config.Height); err != nil {
+		return nil, err
+	}
+	img, _, err := image.Decode(bytes.NewReader(data))
+	if err != nil {
+		return nil, explain(err, data)
+	}
+	return toGrey(img, format), nil
+}
+
+func checkSize(width, height int) error {
+	if width <= 0 || height <= 0 {
+		return errors.New("the picture has no pixels")
+	}
+	if width > MaxPixels/height {
+		return fmt.Errorf("%d×%d pixels is more than the limit of %d megapixels", width, height, MaxPixels/1_000_000)
+	}
+	return nil
+}
+
+// HEICSignatures are the ways in which a HEIC file starts, in the form of image.RegisterFormat.
+var HEICSignatures = []string{"????ftypheic", "????ftypheix", "????ftypmif1"}
+
+func explain(err error, data []byte) error {
+	switch {
+	case errors.Is(err, io.ErrUnexpectedEOF), errors.Is(err, io.EOF):
+		return errCutShort
+	case !errors.Is(err, image.ErrFormat):
+		return fmt.Errorf("the picture is damaged or of an unsupported kind: %w", err)
+	}
+	for _, signature := range HEICSignatures {
+		if len(data) >= len(signature) && string(data[4:len(signature)]) == signature[4:] {
+			return errHEIC
+		}
+	}
+	return ErrNotPicture
+}

@@ -1,0 +1,69 @@
+package picture
+
+import (
+	"bytes"
+	"encoding/binary"
+	"image"
+	"image/jpeg"
+	"iter"
+	"slices"
+	"sync"
+)
+
+// JPEG markers, from table B.1 of ITU-T T.81.
+const (
+	markerHuffman = 0xc4
+	markerScan    = 0xda
+	markerExif    = 0xe1
+)
+
+func isJPEG(data []byte) bool { return bytes.HasPrefix(data, []byte{0xff, 0xd8}) }
+
+// A segment is a marker's content, and everything in the file after it.
+type segment struct {
+	marker     byte
+	body, rest []byte
+}
+
+// segments yields a JPEG file's header, up to and including that of its first scan.
+func segments(data []byte) iter.Seq[segment] {
+	return func(yield func(segment) bool) {
+		for data = data[2:]; len(data) >= 4; {
+			if data[0] != 0xff || data[1] == 0xff { // Padding.
+				data = data[1:]
+				continue
+			}
+			end := 2 + int(binary.BigEndian.Uint16(data[2:]))
+			if end < 4 || end > len(data) || !yield(segment{data[1], data[4:end], data[end:]}) || data[1] == markerScan {
+				return
+			}
+			data = data[end:]
+		}
+	}
+}
+
+// standardHuffman is a whole segment with the tables of T.81 annex K, which image/jpeg always writes.
+var standardHuffman = sync.OnceValue(func() []byte {
+	var file bytes.Buffer
+	_ = jpeg.Encode(&file, image.NewRGBA(image.Rect(0, 0, 1, 1)), nil) // Writing to memory cannot fail.
+	var tables []byte
+	for s := range segments(file.Bytes()) {
+		if s.marker == markerHuffman {
+			tables = append(tables, s.body...)
+		}
+	}
+	return append(binary.BigEndian.AppendUint16([]byte{0xff, markerHuffman}, uint16(2+len(tables))), tables...)
+})
+
+// withHuffmanTables adds the standard tables to a JPEG that has none, as webcams send.
+func withHuffmanTables(data []byte) []byte {
+	if !isJPEG(data) {
+		return data
+	}
+	for s := range segments(data) {
+		if s.marker == markerHuffman {
+			return data
+		}
+	}
+	return slices.Concat(data[:2], standardHuffman(), data[2:])
+}
