@@ -27,14 +27,12 @@ const (
 	MaxBytes  = 256 << 20
 )
 
-// ErrNotPicture is the error for content in no known format.
-var ErrNotPicture = errors.New("not a picture: expected JPEG, PNG, GIF, WebP, TIFF, BMP or netpbm")
-
 var (
-	errEmpty    = errors.New("the file is empty")
-	errCutShort = errors.New("the picture is cut short")
-	errTooLong  = fmt.Errorf("the file is larger than the limit of %d MB", MaxBytes>>20)
-	errHEIC     = errors.New("cannot read HEIC, which only glimpse-tools does: save it as JPEG")
+	errNotPicture = errors.New("not a picture: expected JPEG, PNG, GIF, WebP, TIFF, BMP or netpbm")
+	errEmpty      = errors.New("the file is empty")
+	errCutShort   = errors.New("the picture is cut short")
+	errTooLong    = fmt.Errorf("the file is larger than the limit of %d MB", MaxBytes>>20)
+	errHEIC       = errors.New("cannot read HEIC, which only glimpse-tools does: save it as JPEG")
 )
 
 // Load reads a picture file. An error starts with the path.
@@ -53,7 +51,8 @@ func Decode(data []byte) (*image.Gray, error) {
 // until the next call. The zero value is ready. A picture's bounds start at (0, 0), and its
 // stride may exceed its width.
 type Decoder struct {
-	file bytes.Buffer
+	file    bytes.Buffer
+	upright image.Gray
 }
 
 // Load reads a picture file. An error starts with the path.
@@ -72,11 +71,11 @@ func (d *Decoder) Load(path string) (*image.Gray, error) {
 }
 
 func (d *Decoder) read(path string) error {
-	f, err := os.Open(path) //nolint:gosec // Reading the user's file is the job.
+	f, err := os.Open(path)
 	if err != nil {
 		return err
 	}
-	defer f.Close() //nolint:errcheck // Only read.
+	defer f.Close()
 	info, err := f.Stat()
 	if err != nil {
 		return err
@@ -105,7 +104,7 @@ func (d *Decoder) Decode(data []byte) (*image.Gray, error) {
 	if err != nil {
 		return nil, err
 	}
-	return upright(img, orientation(data)), nil
+	return orientation(data).Apply(&d.upright, img), nil
 }
 
 // decodeRegistered decodes with whichever library knows the format.
@@ -155,5 +154,5 @@ func explain(err error, data []byte) error {
 			return errHEIC
 		}
 	}
-	return ErrNotPicture
+	return errNotPicture
 }
