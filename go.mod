@@ -30,6 +30,7 @@ require (
 	github.com/spf13/cobra v1.10.2 // indirect
 	github.com/spf13/pflag v1.0.9 // indirect
 	github.com/tetratelabs/wazero v1.9.0 // indirect
+	github.com/warthog618/go-gpiocdev v0.10.0 // indirect
 	go.bug.st/serial v1.8.0 // indirect
 	golang.org/x/image v0.49.0 // indirect
 	golang.org/x/net v0.55.0 // indirect
