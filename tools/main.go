@@ -33,4 +33,6 @@ func rootCommand() *cobra.Command {
 }
 
 // commands holds one line for each command.
-var commands = []func() *cobra.Command{}
+var commands = []func() *cobra.Command{
+	trainCommand,
+}
