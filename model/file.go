@@ -12,6 +12,7 @@ import (
 	"os"
 
 	"glimpse/model/codec"
+	"glimpse/model/finder"
 )
 
 // FormatVersion is the version of the files that Encode writes.
@@ -34,6 +35,10 @@ func (m *Model) Encode() []byte {
 	w.Section(m.encodePeople)
 	w.Text(m.Recogniser.Method())
 	w.Section(m.Recogniser.Encode)
+	w.Bool(m.Finder != nil)
+	if m.Finder != nil {
+		w.Section(m.Finder.Encode)
+	}
 	return seal(w.Data())
 }
 
@@ -137,6 +142,9 @@ func (m *Model) decode(r *codec.Reader) {
 		r.Fail(fmt.Errorf("this program has no method %q: upgrade glimpse", method))
 	}
 	r.Section(method, func(r *codec.Reader) { m.Recogniser = decode(r, len(m.People)) })
+	if r.Bool() {
+		r.Section("the finder", func(r *codec.Reader) { m.Finder = finder.Decode(r) })
+	}
 }
 
 // CheckFalseAccept returns an error for a rate that a model cannot have.

@@ -3,6 +3,7 @@ package model
 
 import (
 	"glimpse/model/face"
+	"glimpse/model/finder"
 )
 
 // Limits on what a model holds.
@@ -34,6 +35,8 @@ type Model struct {
 	People      []Person
 	FalseAccept float64
 	Recogniser  face.Recogniser
+	// Finder is nil in a model that serves only cropped faces.
+	Finder *finder.Finder
 
 	// Hash is the SHA-256 that ends the file, in hexadecimal, and Version is the file's format.
 	// Decode sets both.
