@@ -30,7 +30,8 @@ func newRootCommand() *cobra.Command {
 		CompletionOptions: cobra.CompletionOptions{HiddenDefaultCmd: true},
 	}
 	root.AddCommand(
-	// One command a line.
+		identifyCommand(),
+		enhanceCommand(),
 	)
 	return root
 }

@@ -3,15 +3,19 @@ package main
 
 import (
 	"fmt"
-	"os"
+	"log"
 
 	"github.com/spf13/cobra"
 )
 
+// version is set by the linker.
+var version = "dev"
+
 func main() {
+	log.SetFlags(0)
+	log.SetPrefix("glimpse-tools: ")
 	if err := rootCommand().Execute(); err != nil {
-		fmt.Fprintln(os.Stderr, "glimpse-tools:", err)
-		os.Exit(1)
+		log.Fatal(err)
 	}
 }
 
@@ -22,6 +26,7 @@ func rootCommand() *cobra.Command {
 		Example: `  glimpse-tools pack gallery -o site.glm
   glimpse-tools inspect site.glm
   glimpse-tools eval gallery`,
+		Version:       version,
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
@@ -34,5 +39,18 @@ func rootCommand() *cobra.Command {
 
 // commands holds one line for each command.
 var commands = []func() *cobra.Command{
+	packCommand,
+	inspectCommand,
+	evalCommand,
 	trainCommand,
+}
+
+// oneArgument checks a command's arguments, and says what is missing.
+func oneArgument(what string) cobra.PositionalArgs {
+	return func(command *cobra.Command, args []string) error {
+		if len(args) != 1 {
+			return fmt.Errorf("%s takes one argument, %s, and was given %d: see --help", command.Name(), what, len(args))
+		}
+		return nil
+	}
 }

@@ -1,6 +1,7 @@
 package picture
 
 import (
+	"bytes"
 	"errors"
 	"image"
 	"io"
@@ -45,6 +46,7 @@ func IsPicture(path string) bool {
 	}
 	defer file.Close()
 	const longestSignature = 16
-	_, _, err = image.DecodeConfig(io.LimitReader(file, longestSignature))
-	return !errors.Is(err, image.ErrFormat)
+	start, _ := io.ReadAll(io.LimitReader(file, longestSignature))
+	_, _, err = image.DecodeConfig(bytes.NewReader(start))
+	return isNetpbm(start) || !errors.Is(err, image.ErrFormat)
 }

@@ -3,8 +3,6 @@ package picture
 import (
 	"image"
 	"image/color"
-
-	"github.com/kovidgoyal/imaging/nrgb"
 )
 
 // toGrey keeps the brightness of a decoded picture, as it looks on a white page.
@@ -31,13 +29,6 @@ func toGrey(img image.Image, format string) *image.Gray {
 // rowConverter returns a function that writes the brightness of the picture's row y, counted from its top.
 func rowConverter(img image.Image) func(row []uint8, y int) {
 	switch src := img.(type) {
-	case *nrgb.Image:
-		return func(row []uint8, y int) {
-			pix := src.Pix[y*src.Stride:]
-			for x := range row {
-				row[x] = luma(pix[3*x : 3*x+3])
-			}
-		}
 	case *image.RGBA:
 		return func(row []uint8, y int) {
 			pix := src.Pix[y*src.Stride:]

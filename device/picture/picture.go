@@ -1,6 +1,6 @@
 // Package picture reads picture files as upright grey images, and writes private PNG files.
 //
-// Content decides the format: JPEG, PNG, GIF, WebP, TIFF, BMP and netpbm, and whatever else
+// Content decides the format: JPEG, PNG, GIF, WebP, TIFF, BMP, PGM and PPM, and whatever else
 // the program registers with package image.
 package picture
 
@@ -15,7 +15,6 @@ import (
 	"io/fs"
 	"os"
 
-	_ "github.com/kovidgoyal/imaging/netpbm"
 	_ "golang.org/x/image/bmp"
 	_ "golang.org/x/image/tiff"
 	_ "golang.org/x/image/webp"
@@ -28,7 +27,7 @@ const (
 )
 
 var (
-	errNotPicture = errors.New("not a picture: expected JPEG, PNG, GIF, WebP, TIFF, BMP or netpbm")
+	errNotPicture = errors.New("not a picture: expected JPEG, PNG, GIF, WebP, TIFF, BMP, PGM or PPM")
 	errEmpty      = errors.New("the file is empty")
 	errCutShort   = errors.New("the picture is cut short")
 	errTooLong    = fmt.Errorf("the file is larger than the limit of %d MB", MaxBytes>>20)
@@ -51,8 +50,8 @@ func Decode(data []byte) (*image.Gray, error) {
 // until the next call. The zero value is ready. A picture's bounds start at (0, 0), and its
 // stride may exceed its width.
 type Decoder struct {
-	file    bytes.Buffer
-	upright image.Gray
+	file             bytes.Buffer
+	decoded, upright image.Gray
 }
 
 // Load reads a picture file. An error starts with the path.
@@ -97,10 +96,16 @@ func (d *Decoder) read(path string) error {
 
 // Decode reads a picture from the bytes of a file or of an MJPEG frame.
 func (d *Decoder) Decode(data []byte) (*image.Gray, error) {
-	if len(data) == 0 {
-		return nil, errEmpty
+	var err error
+	img := &d.decoded
+	switch {
+	case len(data) == 0:
+		err = errEmpty
+	case isNetpbm(data):
+		err = decodeNetpbm(img, data)
+	default:
+		img, err = decodeRegistered(withHuffmanTables(data))
 	}
-	img, err := decodeRegistered(withHuffmanTables(data))
 	if err != nil {
 		return nil, err
 	}
