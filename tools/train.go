@@ -25,7 +25,7 @@ FACES holds one folder of pictures a person, and FACES.csv beside it lists each 
 landmarks. Build glimpse-tools again afterwards, to embed the new weights.`,
 		Example: "  glimpse-tools train recogniser faces/lfw -o tools/weights",
 	}
-	command.AddCommand(trainRecogniserCommand())
+	command.AddCommand(trainRecogniserCommand(), trainFinderCommand())
 	return command
 }
 

@@ -75,8 +75,11 @@ func checkNetwork(n *network.Network, height, width int, want network.Shape) err
 	return err
 }
 
-// workspace is for networks and sizes that checkNetwork has passed.
+// workspace is for sizes that checkNetwork has passed, and for networks that are yet to be trained.
 func workspace(n *network.Network, height, width int) *network.Workspace {
+	if n == nil {
+		return nil
+	}
 	w, err := n.Workspace(height, width)
 	if err != nil {
 		panic(err)

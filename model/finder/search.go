@@ -58,11 +58,18 @@ func (s *Searcher) Find(picture *image.Gray) []Found {
 	return s.faces
 }
 
-// Proposals returns the places that Find would screen, for training. They are valid until the next call.
-func (s *Searcher) Proposals(picture *image.Gray) []Found {
+// Proposed is Find with only the first network, for training the second.
+func (s *Searcher) Proposed(picture *image.Gray) []Found {
 	s.load(picture)
 	s.faces = s.faces[:0]
 	s.propose(s.pyramid.Levels[0].Rect)
+	return s.candidates
+}
+
+// Screened is Find without the last network, for training it.
+func (s *Searcher) Screened(picture *image.Gray) []Found {
+	s.Proposed(picture)
+	s.screen()
 	return s.candidates
 }
 
@@ -83,11 +90,7 @@ func (s *Searcher) load(picture *image.Gray) {
 // search adds the faces that touch region to those that are known already.
 func (s *Searcher) search(region image.Rectangle) {
 	s.propose(region)
-	s.crew.each(len(s.candidates), 64, (*worker).screen)
-	s.candidates = slices.DeleteFunc(s.candidates, func(f Found) bool { return f.Score < s.finder.Screen.Threshold || s.known(&f) })
-	s.candidates = distinct(s.candidates, sameFace)
-	// A pattern that fools the screen all over must not stall the camera.
-	s.candidates = s.candidates[:min(len(s.candidates), 2*max(s.options.MaxFaces, DefaultMaxFaces))]
+	s.screen()
 	s.refine(0)
 	s.faces = distinct(s.faces, overlap)
 	if len(s.faces) > s.options.MaxFaces {
@@ -134,6 +137,15 @@ func (s *Searcher) listTiles(region image.Rectangle) {
 			}
 		}
 	}
+}
+
+// screen keeps the candidates that may be new faces.
+func (s *Searcher) screen() {
+	s.crew.each(len(s.candidates), 64, (*worker).screen)
+	s.candidates = slices.DeleteFunc(s.candidates, func(f Found) bool { return f.Score < s.finder.Screen.Threshold || s.known(&f) })
+	s.candidates = distinct(s.candidates, sameFace)
+	// A pattern that fools the screen all over must not stall the camera.
+	s.candidates = s.candidates[:min(len(s.candidates), 2*max(s.options.MaxFaces, DefaultMaxFaces))]
 }
 
 // refine examines the candidates, and adds to the faces those that come within slack of the threshold.

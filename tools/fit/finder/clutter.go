@@ -18,9 +18,9 @@ type dice struct{ *rand.Rand }
 
 func newDice(seed uint64) dice { return dice{rand.New(rand.NewPCG(seed, 1))} }
 
-func (d dice) chance(share float32) bool          { return d.Float32() < share }
-func (d dice) between(low, high float32) float32  { return low + (high-low)*d.Float32() }
-func (d dice) normal(deviation float32) float32   { return deviation * float32(d.NormFloat64()) }
+func (d dice) chance(share float32) bool           { return d.Float32() < share }
+func (d dice) between(low, high float32) float32   { return low + (high-low)*d.Float32() }
+func (d dice) normal(deviation float32) float32    { return deviation * float32(d.NormFloat64()) }
 func (d dice) logSpread(low, high float32) float32 { return low * exp(d.Float32()*log(high/low)) }
 
 // sometimes returns a number up to most, with the given chance, and otherwise 0.

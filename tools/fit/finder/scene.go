@@ -73,8 +73,11 @@ func (p *painter) scene(heads int) *scene {
 		}
 	}
 	camera := degrade.Camera{
-		Blur: p.sometimes(0.6, 0.22), Stops: p.sometimes(0.3, 0.7) - p.sometimes(0.3, 2), Bend: p.normal(0.2), Haze: p.sometimes(0.25, 0.45),
+		Blur: p.sometimes(0.6, 0.22), Stops: p.sometimes(0.2, 0.5), Bend: p.normal(0.2), Haze: p.sometimes(0.25, 0.45),
 		Noise: 0.003 + p.sometimes(0.6, 0.018), Coarseness: p.sometimes(0.6, 0.06),
+	}
+	if p.chance(0.2) {
+		camera.Stops, camera.Haze, camera.Coarseness = p.between(-2, 0), 0, camera.Coarseness/2
 	}
 	gray := image.NewGray(sceneBounds)
 	camera.Shoot(gray, p.canvas, p.Rand)
@@ -154,7 +157,7 @@ func carried(f *face.Face, moved func(face.Point) face.Point, mirrored bool) fac
 // outline is how much of a photo comes with its head, in the units of face.Template: a square
 // piece, or the head and perhaps the shoulders.
 type outline struct {
-	square, shoulders   bool
+	square, shoulders    bool
 	wide, high, softness float32
 }
 
