@@ -1,0 +1,3 @@
+module glimpse/kernels/gen
+
+go 1.26.8
