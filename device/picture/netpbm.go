@@ -5,6 +5,7 @@ import (
 	"errors"
 	"image"
 	"math"
+	"strings"
 )
 
 // PGM and PPM are read here because the library for them skips a first pixel that has the value of a space.
@@ -12,7 +13,12 @@ import (
 var errNetpbm = errors.New("the picture is damaged: expected a number of a PGM or PPM file")
 
 func isNetpbm(data []byte) bool {
-	return len(data) > 2 && data[0] == 'P' && bytes.IndexByte([]byte("2356"), data[1]) >= 0 && isSpace(data[2])
+	if len(data) < 3 || data[0] != 'P' || !strings.Contains("2356", string(data[1:2])) || !isSpace(data[2]) {
+		return false
+	}
+	r := netpbmReader{data: data[2:]}
+	r.number()
+	return !errors.Is(r.err, errNetpbm)
 }
 
 func isSpace(b byte) bool { return b == ' ' || b >= '\t' && b <= '\r' }

@@ -10,7 +10,7 @@ import (
 	"fmt"
 	"image"
 	_ "image/gif" // These imports register their formats.
-	_ "image/png"
+	"image/png"
 	"io"
 	"io/fs"
 	"os"
@@ -46,12 +46,13 @@ func Decode(data []byte) (*image.Gray, error) {
 	return d.Decode(data)
 }
 
-// A Decoder reads pictures one after another, and may reuse its memory: each picture is valid
+// A Decoder reads pictures one after another, and reuses its memory: each picture is valid
 // until the next call. The zero value is ready. A picture's bounds start at (0, 0), and its
 // stride may exceed its width.
 type Decoder struct {
 	file             bytes.Buffer
 	decoded, upright image.Gray
+	jpeg             *jpegDecoder
 }
 
 // Load reads a picture file. An error starts with the path.
@@ -103,8 +104,15 @@ func (d *Decoder) Decode(data []byte) (*image.Gray, error) {
 		err = errEmpty
 	case isNetpbm(data):
 		err = decodeNetpbm(img, data)
+	case isJPEG(data):
+		if d.jpeg == nil {
+			d.jpeg = new(jpegDecoder)
+		}
+		if err = d.jpeg.decode(img, data); errors.Is(err, errOtherJPEG) {
+			img, err = decodeRegistered(data)
+		}
 	default:
-		img, err = decodeRegistered(withHuffmanTables(data))
+		img, err = decodeRegistered(data)
 	}
 	if err != nil {
 		return nil, err
@@ -149,7 +157,7 @@ var HEICSignatures = []string{"????ftypheic", "????ftypheix", "????ftypmif1"}
 
 func explain(err error, data []byte) error {
 	switch {
-	case errors.Is(err, io.ErrUnexpectedEOF), errors.Is(err, io.EOF):
+	case errors.Is(err, io.ErrUnexpectedEOF), errors.Is(err, io.EOF), errors.Is(err, png.FormatError("not enough pixel data")):
 		return errCutShort
 	case !errors.Is(err, image.ErrFormat):
 		return fmt.Errorf("the picture is damaged or of an unsupported kind: %w", err)

@@ -6,15 +6,20 @@ import (
 	"image"
 	"image/jpeg"
 	"iter"
-	"slices"
 	"sync"
 )
 
 // JPEG markers, from table B.1 of ITU-T T.81.
 const (
-	markerHuffman = 0xc4
-	markerScan    = 0xda
-	markerExif    = 0xe1
+	markerBaseline        = 0xc0
+	markerSequential      = 0xc1
+	markerHuffman         = 0xc4
+	markerFirstRestart    = 0xd0
+	markerScan            = 0xda
+	markerQuantiser       = 0xdb
+	markerRestartInterval = 0xdd
+	markerExif            = 0xe1
+	markerAdobe           = 0xee
 )
 
 func isJPEG(data []byte) bool { return bytes.HasPrefix(data, []byte{0xff, 0xd8}) }
@@ -42,7 +47,7 @@ func segments(data []byte) iter.Seq[segment] {
 	}
 }
 
-// standardHuffman is a whole segment with the tables of T.81 annex K, which image/jpeg always writes.
+// standardHuffman holds the tables of T.81 annex K, which webcams leave out and image/jpeg always writes.
 var standardHuffman = sync.OnceValue(func() []byte {
 	var file bytes.Buffer
 	_ = jpeg.Encode(&file, image.NewRGBA(image.Rect(0, 0, 1, 1)), nil) // Writing to memory cannot fail.
@@ -52,18 +57,5 @@ var standardHuffman = sync.OnceValue(func() []byte {
 			tables = append(tables, s.body...)
 		}
 	}
-	return append(binary.BigEndian.AppendUint16([]byte{0xff, markerHuffman}, uint16(2+len(tables))), tables...)
+	return tables
 })
-
-// withHuffmanTables adds the standard tables to a JPEG that has none, as webcams send.
-func withHuffmanTables(data []byte) []byte {
-	if !isJPEG(data) {
-		return data
-	}
-	for s := range segments(data) {
-		if s.marker == markerHuffman {
-			return data
-		}
-	}
-	return slices.Concat(data[:2], standardHuffman(), data[2:])
-}
