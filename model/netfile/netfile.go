@@ -90,7 +90,7 @@ func Decode(r *codec.Reader) *network.Network {
 
 func decodeSizes(r *codec.Reader, index int) network.Layer {
 	l := network.Layer{
-		Op:         network.Op(r.Int("a layer's operation", 0, int(network.Upsample))),
+		Op:         network.Op(r.Int("a layer's operation", 0, int(network.MaxPool))),
 		Input:      network.Value(r.Int("a layer's input", 0, index)),
 		Residual:   network.Value(r.Int("a layer's residual", 0, index)),
 		Channels:   r.Int("a layer's channels", 1, network.MaxChannels),

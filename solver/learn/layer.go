@@ -81,7 +81,6 @@ func (n *Net) addWeighted(in *Value, layer network.Layer, ending Ending) *Value 
 		batch: statistics{filled(0), filled(1)}, running: statistics{filled(0), filled(1)},
 		totals: [3][]float32{filled(0), filled(0), filled(0)},
 	}
-	l.layer.Weights = l.weights.Data
 	n.parameters = append(n.parameters, l.weights, l.bias)
 	if ending.Normalise {
 		n.parameters = append(n.parameters, l.gain)
@@ -123,7 +122,8 @@ func firstSlope(activation network.Activation) float32 {
 
 func (l *weighted) forward(training bool) {
 	l.sums = resized(l.sums, len(l.out.Data))
-	l.convolve()
+	conv := l.layer.Convolution(l.in.Shape, l.in.samples())
+	l.net.convolver.Forward(&conv, l.sums, l.in.Data, l.weights.Data, &kernels.Ending{})
 	if training && l.Normalise {
 		l.measureBatch()
 		l.fold(l.scale, l.shift, l.batch)
@@ -132,9 +132,7 @@ func (l *weighted) forward(training bool) {
 	}
 	activate(l.out.Data, l.sums, l.residual(), l.scale, l.shift, l.slopes.Data)
 	if l.Activation == network.Tanh {
-		for i, v := range l.out.Data {
-			l.out.Data[i] = float32(math.Tanh(float64(v)))
-		}
+		network.ApplyTanh(l.out.Data)
 	}
 }
 
@@ -194,7 +192,13 @@ func (l *weighted) backward() {
 	if l.Normalise {
 		l.normaliseBack(total, weightedTotal)
 	}
-	l.convolveBack()
+	n, conv := l.net, l.layer.Convolution(l.in.Shape, l.in.samples())
+	n.convolver.AddWeightGradient(&conv, l.weights.Gradient, l.in.Data, gradient)
+	if !l.in.constant {
+		l.in.startSum()
+		n.scratch = resized(n.scratch, len(l.weights.Data))
+		n.convolver.AddInputGradient(&conv, l.in.Gradient, l.weights.Data, gradient, n.scratch)
+	}
 }
 
 // normaliseBack takes each channel's total of the gradient, and of the gradient times the sums.

@@ -47,9 +47,9 @@ var designs = map[string]func(n *learn.Net) []*learn.Value{
 		x = n.Depthwise(x, network.Square(3, 2), tanh)
 		return []*learn.Value{n.Depthwise(x, network.Whole(x.Shape), learn.Ending{})}
 	},
-	"pooling and dropout": func(n *learn.Net) []*learn.Value {
-		x := n.MaxPool(n.Conv(n.Dropout(n.Input(), 0.2), 4, network.Square(3, 1), learn.Ending{}), network.Square(3, 2))
-		return []*learn.Value{n.Dense(n.Dropout(n.Upsample(x), 0.3), 3, tanh)}
+	"dropout": func(n *learn.Net) []*learn.Value {
+		x := n.Conv(n.Dropout(n.Input(), 0.2), 4, network.Square(3, 1), tanh)
+		return []*learn.Value{n.Dense(n.Dropout(x, 0.3), 3, tanh)}
 	},
 }
 

@@ -11,6 +11,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"glimpse/kernels"
 	"glimpse/solver/network"
 )
 
@@ -32,10 +33,6 @@ func (v *Value) Sample(i int) []float32 { return v.Data[i*v.Shape.Len():][:v.Sha
 
 // SampleGradient returns the i-th tensor of Gradient.
 func (v *Value) SampleGradient(i int) []float32 { return v.Gradient[i*v.Shape.Len():][:v.Shape.Len()] }
-
-func (v *Value) tensor(data []float32, i int) network.Tensor {
-	return network.Tensor{Shape: v.Shape, Data: data[i*v.Shape.Len():][:v.Shape.Len()]}
-}
 
 func (v *Value) samples() int { return len(v.Data) / v.Shape.Len() }
 
@@ -62,6 +59,7 @@ type Net struct {
 	outputs    []*Value
 	parameters []*Parameter
 	random     *rand.Rand
+	convolver  kernels.Convolver
 	scratch    []float32
 	err        error
 }
@@ -71,7 +69,7 @@ func New(input network.Shape, seed uint64) *Net {
 	return &Net{
 		values: []*Value{{Shape: input, constant: true}},
 		random: rand.New(rand.NewPCG(seed, 0)),
-		err:    input.Check(),
+		err:    network.CheckShape(input),
 	}
 }
 

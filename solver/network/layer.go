@@ -9,6 +9,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
+
+	"glimpse/kernels"
 )
 
 // The limits on a network. All are checked before memory is allocated for it.
@@ -26,12 +28,7 @@ const (
 var ErrTooManyWeights = fmt.Errorf("more weights than the limit of %d", MaxWeights)
 
 // Shape is the size of a tensor.
-type Shape struct{ Height, Width, Channels int }
-
-// Len is the number of values in a tensor of this shape.
-func (s Shape) Len() int { return s.Height * s.Width * s.Channels }
-
-func (s Shape) String() string { return fmt.Sprintf("%d×%d×%d", s.Height, s.Width, s.Channels) }
+type Shape = kernels.Shape
 
 // Tensor holds channel c of pixel (x, y) at Data[(y*Width+x)*Channels+c].
 type Tensor struct {
@@ -57,8 +54,6 @@ const (
 	Depthwise
 	// MaxPool keeps the largest value in each window. Padding is ignored.
 	MaxPool
-	// Upsample repeats each pixel 2×2 times. It has no window.
-	Upsample
 )
 
 // Activation is the function that ends a layer. The numbers are stored in model files.
@@ -74,22 +69,19 @@ const (
 )
 
 // Window is the part of its input that each output pixel reads.
-type Window struct {
-	Height, Width, Stride    int
-	Top, Left, Bottom, Right int // zero padding around the input
-}
+type Window = kernels.Window
 
 // Square is a window that is padded to keep the size of its input, apart from the stride.
 func Square(side, stride int) Window {
 	pad := (side - 1) / 2
-	return Window{side, side, stride, pad, pad, pad, pad}
+	return Window{Height: side, Width: side, Stride: stride, Top: pad, Left: pad, Bottom: pad, Right: pad}
 }
 
 // Whole is the window of a dense layer over an input of the given shape.
 func Whole(in Shape) Window { return Window{Height: in.Height, Width: in.Width, Stride: 1} }
 
 // Layer computes Activation(Op(Input) + Bias + Residual).
-// MaxPool and Upsample take no weights, bias, residual or activation.
+// MaxPool takes no weights, bias, residual or activation.
 type Layer struct {
 	Op         Op
 	Input      Value
@@ -119,19 +111,20 @@ func (l *Layer) OutputShape(in Shape) (Shape, error) {
 	if err := l.CheckSizes(in.Channels); err != nil {
 		return Shape{}, err
 	}
-	out := Shape{2 * in.Height, 2 * in.Width, l.Channels}
-	if w := l.Window; l.Op != Upsample {
-		spareRows, spareColumns := in.Height+w.Top+w.Bottom-w.Height, in.Width+w.Left+w.Right-w.Width
-		if spareRows < 0 || spareColumns < 0 {
-			return Shape{}, fmt.Errorf("an input of %v is smaller than the %d×%d window", in, w.Height, w.Width)
-		}
-		out.Height, out.Width = spareRows/w.Stride+1, spareColumns/w.Stride+1
+	out := l.Window.Output(in, l.Channels)
+	if out == (Shape{}) {
+		return out, fmt.Errorf("an input of %v is smaller than the %d×%d window", in, l.Window.Height, l.Window.Width)
 	}
-	return out, out.Check()
+	return out, CheckShape(out)
 }
 
-// Check reports a shape that is empty or past the limits.
-func (s Shape) Check() error {
+// Convolution describes the layer to package kernels, for a batch of inputs.
+func (l *Layer) Convolution(in Shape, samples int) kernels.Convolution {
+	return kernels.Convolution{Window: l.Window, In: in, Channels: l.Channels, Samples: samples, Depthwise: l.Op == Depthwise}
+}
+
+// CheckShape reports a shape that is empty or past the limits.
+func CheckShape(s Shape) error {
 	if !within(1, MaxSide, s.Height, s.Width) || !within(1, MaxChannels, s.Channels) ||
 		int64(s.Height)*int64(s.Width)*int64(s.Channels) > MaxWorkspace {
 		return fmt.Errorf("a tensor of %v is outside the limits of %d pixels a side, %d channels and %d values",
@@ -144,7 +137,7 @@ func (s Shape) Check() error {
 func (l *Layer) CheckSizes(inChannels int) error {
 	w := l.Window
 	switch {
-	case l.Op > Upsample:
+	case l.Op > MaxPool:
 		return fmt.Errorf("unknown operation %d", l.Op)
 	case l.Activation > Tanh:
 		return fmt.Errorf("unknown activation %d", l.Activation)
@@ -152,8 +145,6 @@ func (l *Layer) CheckSizes(inChannels int) error {
 		return fmt.Errorf("%d channels in and %d out: the limit is 1 to %d", inChannels, l.Channels, MaxChannels)
 	case l.Op != Conv && l.Channels != inChannels:
 		return fmt.Errorf("only a convolution can turn %d channels into %d", inChannels, l.Channels)
-	case l.Op == Upsample:
-		return nil
 	case !within(1, MaxWindow, w.Height, w.Width, w.Stride):
 		return fmt.Errorf("a %d×%d window with stride %d: the limit is 1 to %d", w.Height, w.Width, w.Stride, MaxWindow)
 	case !within(0, w.Height-1, w.Top, w.Bottom) || !within(0, w.Width-1, w.Left, w.Right):
@@ -169,7 +160,7 @@ func (l *Layer) checkWeights(inChannels int) error {
 	if weights > 0 {
 		biases = l.Channels
 	} else if l.Residual != 0 || l.Activation != Linear {
-		return errors.New("pooling and upsampling take no residual or activation")
+		return errors.New("pooling takes no residual or activation")
 	}
 	if l.Activation == PReLU {
 		slopes = l.Channels

@@ -3,18 +3,22 @@ package network
 import (
 	"errors"
 	"fmt"
+	"math"
 	"slices"
+
+	"glimpse/kernels"
 )
 
 // Network is a checked list of layers. It runs at any input size that its windows fit.
 type Network struct {
 	channels int
-	layers   []Layer
+	layers   []Layer // with packed weights
+	endings  []kernels.Ending
 	outputs  []Value
 }
 
 // New checks the layers, for an input with so many channels. Each may read only earlier ones.
-// The outputs are the values that callers can read after a run. The network keeps the layers' slices.
+// The outputs are the values that callers can read after a run.
 func New(channels int, layers []Layer, outputs ...Value) (*Network, error) {
 	if !within(1, MaxLayers, len(layers), len(outputs)) {
 		return nil, fmt.Errorf("network: %d layers and %d outputs: the limit is 1 to %d", len(layers), len(outputs), MaxLayers)
@@ -32,7 +36,27 @@ func New(channels int, layers []Layer, outputs ...Value) (*Network, error) {
 			return nil, fmt.Errorf("network: %w", ErrTooManyWeights)
 		}
 	}
+	for i := range n.layers {
+		l := &n.layers[i]
+		l.Weights, l.Bias, l.Slopes = make([]float32, len(l.Weights)), slices.Clone(l.Bias), slices.Clone(l.Slopes)
+		kernels.PackWeights(l.Weights, layers[i].Weights, l.Channels)
+		n.endings = append(n.endings, l.ending())
+	}
 	return n, nil
+}
+
+func (l *Layer) ending() kernels.Ending {
+	e := kernels.Ending{Bias: l.Bias, Ceiling: math.MaxFloat32}
+	switch l.Activation {
+	case PReLU:
+		e.Slopes = l.Slopes
+	case ReLU:
+		e.Slopes = make([]float32, l.Channels)
+	case ReLU6:
+		e.Slopes, e.Ceiling = make([]float32, l.Channels), 6
+	case Linear, Tanh:
+	}
+	return e
 }
 
 func (n *Network) checkLayer(i int) error {
@@ -54,8 +78,16 @@ func (n *Network) Channels(v Value) int {
 	return n.layers[v-1].Channels
 }
 
-// Layers returns what New was given. The caller must not change it.
-func (n *Network) Layers() []Layer { return n.layers }
+// Layers returns what New was given, with a fresh copy of the weights. The caller must not change the rest.
+func (n *Network) Layers() []Layer {
+	layers := slices.Clone(n.layers)
+	for i := range layers {
+		l := &layers[i]
+		l.Weights = make([]float32, len(l.Weights))
+		kernels.UnpackWeights(l.Weights, n.layers[i].Weights, l.Channels)
+	}
+	return layers
+}
 
 // Outputs returns what New was given. The caller must not change it.
 func (n *Network) Outputs() []Value { return n.outputs }
@@ -68,8 +100,8 @@ func (n *Network) Shapes(height, width int) (shapes []Shape, work int64, err err
 }
 
 func (n *Network) measure(shapes []Shape, height, width int) (work int64, err error) {
-	shapes[Input] = Shape{height, width, n.channels}
-	if err := shapes[Input].Check(); err != nil {
+	shapes[Input] = Shape{Height: height, Width: width, Channels: n.channels}
+	if err := CheckShape(shapes[Input]); err != nil {
 		return 0, fmt.Errorf("network: input: %w", err)
 	}
 	for i := range n.layers {

@@ -32,7 +32,7 @@ func withWeights(random *rand.Rand, l network.Layer, inChannels int) network.Lay
 func randomLayers(random *rand.Rand, input network.Shape) []network.Layer {
 	var layers []network.Layer
 	for shapes := []network.Shape{input}; len(layers) < 6; {
-		l := network.Layer{Op: []network.Op{0, 0, 0, 0, 1, 1, 2, 3}[random.IntN(8)], Input: network.Value(max(0, len(layers)-random.IntN(2)))}
+		l := network.Layer{Op: []network.Op{0, 0, 0, 0, 1, 1, 2}[random.IntN(7)], Input: network.Value(max(0, len(layers)-random.IntN(2)))}
 		in := shapes[l.Input]
 		l.Channels = in.Channels
 		if l.Op == network.Conv && random.IntN(3) > 0 {
@@ -61,9 +61,6 @@ func randomLayers(random *rand.Rand, input network.Shape) []network.Layer {
 // define computes one output value of a layer from its definition.
 func define(l *network.Layer, in network.Tensor, y, x, c int) float64 {
 	at := func(y, x, c int) float64 { return float64(in.Data[(y*in.Width+x)*in.Channels+c]) }
-	if l.Op == network.Upsample {
-		return at(y/2, x/2, c)
-	}
 	sum, largest, w := 0.0, math.Inf(-1), l.Window
 	for tap := range w.Height * w.Width {
 		switch y, x := y*w.Stride-w.Top+tap/w.Width, x*w.Stride-w.Left+tap%w.Width; {

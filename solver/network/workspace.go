@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
+
+	"glimpse/kernels"
 )
 
 // Workspace runs a network without allocating. It is not safe for concurrent use.
@@ -12,7 +14,7 @@ type Workspace struct {
 	height, width int // of the largest input
 	shapes        []Shape
 	data          [][]float32 // by Value; values that are never needed together share memory
-	patches       []float32
+	convolver     kernels.Convolver
 }
 
 // Workspace makes room for inputs up to the given size, and sets the input to that size.
@@ -33,11 +35,6 @@ func (n *Network) Workspace(height, width int) (*Workspace, error) {
 	for _, buffer := range bufferOf {
 		w.data = append(w.data, buffers[buffer])
 	}
-	longest := 1 << 15
-	for i := range n.layers {
-		longest = max(longest, n.layers[i].Taps(n.Channels(n.layers[i].Input)))
-	}
-	w.patches = make([]float32, longest)
 	return w, nil
 }
 
@@ -101,14 +98,39 @@ func (w *Workspace) Run() {
 	for i := range w.network.layers {
 		l := &w.network.layers[i]
 		in, out := w.tensor(l.Input), w.tensor(Value(i+1))
-		l.Apply(out, in, w.patches)
-		if l.Bias == nil {
+		if l.Op == MaxPool {
+			maxPool(out, in, l.Window)
 			continue
 		}
-		var residual []float32
+		conv, ending := l.Convolution(in.Shape, 1), w.network.endings[i]
 		if l.Residual != 0 {
-			residual = w.data[l.Residual]
+			ending.Residual = w.tensor(l.Residual).Data
 		}
-		l.finish(out.Data, residual)
+		w.convolver.ForwardPacked(&conv, out.Data, in.Data, l.Weights, &ending)
+		if l.Activation == Tanh {
+			ApplyTanh(out.Data)
+		}
+	}
+}
+
+// ApplyTanh replaces each value with its hyperbolic tangent.
+func ApplyTanh(values []float32) {
+	for i, v := range values {
+		values[i] = float32(math.Tanh(float64(v)))
+	}
+}
+
+func maxPool(out, in Tensor, w Window) {
+	for p := range out.Height * out.Width {
+		top, left := p/out.Width*w.Stride-w.Top, p%out.Width*w.Stride-w.Left
+		largest := out.Data[p*out.Channels:][:out.Channels]
+		copy(largest, in.Data[(max(0, top)*in.Width+max(0, left))*in.Channels:])
+		for y := max(0, top); y < min(in.Height, top+w.Height); y++ {
+			for x := max(0, left); x < min(in.Width, left+w.Width); x++ {
+				for c, v := range in.Data[(y*in.Width+x)*in.Channels:][:len(largest)] {
+					largest[c] = max(largest[c], v)
+				}
+			}
+		}
 	}
 }
