@@ -16,8 +16,8 @@ type Convolution struct {
 	Depthwise bool
 }
 
-// Ending turns a convolution's sum into its output. With v = sum + Bias + Residual, that is
-// min(v, Ceiling) for positive v, and Slopes·v for negative.
+// Ending turns a convolution's sum into its output. It adds Bias and Residual, multiplies a negative
+// result by Slopes, and caps that at Ceiling.
 type Ending struct {
 	Bias     []float32 // one a channel, or nil
 	Residual []float32 // shaped like the output, or nil; it may be the output itself
@@ -200,7 +200,7 @@ func (c *Convolver) AddInputGradient(conv *Convolution, gradient, weights, outGr
 	sameLength(weights, scratch)
 	depth, length := conv.depth(), 1
 	if !conv.Depthwise {
-		transposeBlocks(scratch, weights, depth, conv.Channels)
+		transposeEach(scratch, weights, depth, conv.Channels)
 		weights, length = scratch, conv.Channels
 	}
 	// Each tap carries every output pixel's gradient to a different input pixel.
@@ -220,8 +220,8 @@ func (c *Convolver) AddInputGradient(conv *Convolution, gradient, weights, outGr
 	})
 }
 
-// transposeBlocks transposes each of the matrices that follow one another in src.
-func transposeBlocks(dst, src []float32, rows, cols int) {
+// transposeEach transposes each of the matrices that follow one another in src.
+func transposeEach(dst, src []float32, rows, cols int) {
 	for ; len(src) > 0; dst, src = dst[rows*cols:], src[rows*cols:] {
 		for i := range rows {
 			for j, v := range src[i*cols:][:cols] {

@@ -1,6 +1,9 @@
 package kernels
 
-import "math/bits"
+import (
+	"math/bits"
+	"runtime"
+)
 
 // place is two offsets in bytes: one into a, in the low half, and one into b or c.
 type place uint64
@@ -49,38 +52,80 @@ func (p *indirect) skipOutputs(columns int, depthwise bool) {
 	}
 }
 
-func panelColumns() int { return 64 }
-
-func (p *indirect) run(columns int, depthwise bool) { p.plain(columns, depthwise) }
-
-// plain is the definition of the product. In a depthwise one, each column has its own values of a.
-func (p *indirect) plain(columns int, depthwise bool) {
-	across := 0
-	if depthwise {
-		across = 1
+// panelColumns is the width of the kernels' widest tile.
+func panelColumns() int {
+	switch {
+	case active == levelNEON && runtime.GOARCH == "arm":
+		return 3 * lanes()
+	case active == levelAVX2 || active == levelSSE2:
+		return 2 * lanes()
+	default:
+		return 4 * lanes()
 	}
-	for _, row := range p.rows {
-		from, to := row.offsets()
-		for column := range columns {
-			var v float32
-			for _, run := range p.runs {
-				a, b := run.offsets()
-				a, b = a+from+column*across, b+column
-				for range p.length {
-					v += p.a[a] * p.b[b]
-					a, b = a+p.aStep/4, b+p.bStep/4
+}
+
+// run computes so many columns. In a depthwise product, each column has its own values of a.
+func (p *indirect) run(columns int, depthwise bool) {
+	if depthwise {
+		sumDepthwise(p.a, p.b, p.c, p.add, p.bias, p.slopes, p.rows, p.runs, columns, p.length, p.aStep, p.bStep, p.ceiling)
+	} else {
+		sumShared(p.a, p.b, p.c, p.add, p.bias, p.slopes, p.rows, p.runs, columns, p.length, p.aStep, p.bStep, p.ceiling)
+	}
+}
+
+func sumSharedGo(a, b, c, add, bias, slopes []float32, rows, runs []place, columns, length, aStep, bStep int, ceiling float32) {
+	(&indirect{a, b, c, add, bias, slopes, rows, runs, length, aStep, bStep, ceiling}).plain(columns, false)
+}
+
+func sumDepthwiseGo(a, b, c, add, bias, slopes []float32, rows, runs []place, columns, length, aStep, bStep int, ceiling float32) {
+	(&indirect{a, b, c, add, bias, slopes, rows, runs, length, aStep, bStep, ceiling}).plain(columns, true)
+}
+
+func (p *indirect) plain(columns int, depthwise bool) {
+	var buffer [16]float32
+	for first := 0; first < columns; first += len(buffer) {
+		sums := buffer[:min(len(buffer), columns-first)]
+		for _, row := range p.rows {
+			from, to := row.offsets()
+			clear(sums)
+			p.accumulate(sums, from, first, depthwise)
+			p.finish(sums, to, first)
+		}
+	}
+}
+
+func (p *indirect) accumulate(sums []float32, from, first int, depthwise bool) {
+	for _, run := range p.runs {
+		a, b := run.offsets()
+		a, b = a+from, b+first
+		for range p.length {
+			if weights := p.b[b:][:len(sums)]; depthwise {
+				for j, v := range p.a[a+first:][:len(sums)] {
+					sums[j] += v * weights[j]
+				}
+			} else {
+				v := p.a[a]
+				for j, w := range weights {
+					sums[j] += v * w
 				}
 			}
-			if p.bias != nil {
-				v += p.bias[column]
-			}
-			if p.add != nil {
-				v += p.add[to+column]
-			}
-			if p.slopes != nil {
-				v = min(max(v, 0), p.ceiling) + p.slopes[column]*min(v, 0)
-			}
-			p.c[to+column] = v
+			a, b = a+p.aStep/4, b+p.bStep/4
 		}
+	}
+}
+
+func (p *indirect) finish(sums []float32, to, first int) {
+	for j, v := range sums {
+		column := first + j
+		if p.bias != nil {
+			v += p.bias[column]
+		}
+		if p.add != nil {
+			v += p.add[to+column]
+		}
+		if p.slopes != nil {
+			v = min(max(v, 0)+p.slopes[column]*min(v, 0), p.ceiling)
+		}
+		p.c[to+column] = v
 	}
 }

@@ -13,6 +13,9 @@ import (
 
 // families lists the kernels by the name of their output files.
 var families = map[string][]vm.Kernel{
+	"convolve": convolutionKernels,
+	"training": trainingKernels,
+
 	"product": productKernels,
 
 	"vector": vectorKernels,

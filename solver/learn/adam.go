@@ -38,23 +38,16 @@ func NewAdam(parameters []*Parameter, decay float32) *Adam {
 
 // Step moves every parameter against its gradient, and clears the gradient.
 func (a *Adam) Step(rate float32) {
-	const meanMemory, squareMemory, epsilon = 0.9, 0.99, 1e-8
-	// noise keeps the averages for an idle weight from fading into denormals, which are slow.
-	const noise = 1e-18
+	const meanMemory, squareMemory = 0.9, 0.99
 	a.steps++
-	squareBias := float32(math.Sqrt(1 - math.Pow(squareMemory, float64(a.steps))))
-	stride := rate * squareBias / float32(1-math.Pow(meanMemory, float64(a.steps)))
+	// The averages start from zero, which this makes up for.
+	correction := math.Sqrt(1-math.Pow(squareMemory, float64(a.steps))) / (1 - math.Pow(meanMemory, float64(a.steps)))
 	for i, p := range a.parameters {
+		step := kernels.AdamStep{Keep: 1, Stride: rate * float32(correction), MeanShare: 1 - meanMemory, SquareShare: 1 - squareMemory}
 		if p.Decays {
-			kernels.Scale(1-rate*a.decay, p.Data)
+			step.Keep -= rate * a.decay
 		}
-		means, squares := a.means[i], a.squares[i]
-		for j, g := range p.Gradient {
-			g += noise
-			means[j] += (1 - meanMemory) * (g - means[j])
-			squares[j] += (1 - squareMemory) * (g*g + noise - squares[j])
-			p.Data[j] -= stride * means[j] / (float32(math.Sqrt(float64(squares[j]))) + epsilon)
-		}
+		step.Apply(p.Data, p.Gradient, a.means[i], a.squares[i])
 		clear(p.Gradient)
 	}
 }

@@ -130,17 +130,19 @@ func (l *weighted) forward(training bool) {
 	} else {
 		l.fold(l.scale, l.shift, l.running)
 	}
-	activate(l.out.Data, l.sums, l.residual(), l.scale, l.shift, l.slopes.Data)
+	activation := l.activation()
+	activation.Forward(l.out.Data, l.sums)
 	if l.Activation == network.Tanh {
 		network.ApplyTanh(l.out.Data)
 	}
 }
 
-func (l *weighted) residual() []float32 {
-	if l.Residual == nil {
-		return nil
+func (l *weighted) activation() kernels.Activation {
+	a := kernels.Activation{Scale: l.scale, Shift: l.shift, Slopes: l.slopes.Data}
+	if l.Residual != nil {
+		a.Residual = l.Residual.Data
 	}
-	return l.Residual.Data
+	return a
 }
 
 // measureBatch sets the batch's statistics, and moves the running ones towards them.
@@ -149,7 +151,7 @@ func (l *weighted) measureBatch() {
 	channels := l.layer.Channels
 	// Measuring from one of the values keeps a large mean from swamping the variance.
 	origin, total, squares := l.sums[:channels], l.totals[0], l.totals[1]
-	moments(total, squares, l.sums, origin)
+	kernels.Moments(total, squares, l.sums, origin)
 	l.batches++
 	count, share := float32(len(l.sums)/channels), 1/float32(min(l.batches, memory))
 	for c := range channels {
@@ -180,7 +182,8 @@ func (l *weighted) backward() {
 		}
 	}
 	total, weightedTotal, slopeTotal := l.totals[0], l.totals[1], l.totals[2]
-	activateBack(gradient, l.sums, l.residual(), l.scale, l.shift, l.slopes.Data, total, weightedTotal, slopeTotal)
+	activation := l.activation()
+	activation.Backward(gradient, l.sums, total, weightedTotal, slopeTotal)
 	kernels.Axpy(1, total, l.bias.Gradient)
 	kernels.Axpy(1, slopeTotal, l.slopes.Gradient)
 	if r := l.Residual; r != nil && r.reached {
@@ -212,7 +215,7 @@ func (l *weighted) normaliseBack(total, weightedTotal []float32) {
 		perSum[c] = -l.scale[c] * gainGradient * inverse / count
 		constant[c] = -l.scale[c]*total[c]/count - perSum[c]*mean
 	}
-	blend(l.out.Gradient, l.sums, l.scale, perSum, constant)
+	kernels.BlendChannels(l.out.Gradient, l.scale, l.sums, perSum, constant)
 }
 
 func (l *weighted) export(layers []network.Layer, values map[*Value]network.Value) []network.Layer {
