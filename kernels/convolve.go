@@ -200,7 +200,9 @@ func (c *Convolver) AddInputGradient(conv *Convolution, gradient, weights, outGr
 	sameLength(weights, scratch)
 	depth, length := conv.depth(), 1
 	if !conv.Depthwise {
-		transposeEach(scratch, weights, depth, conv.Channels)
+		for at := 0; at < len(weights); at += depth * conv.Channels {
+			transpose(scratch[at:], weights[at:], depth, conv.Channels, depth, conv.Channels)
+		}
 		weights, length = scratch, conv.Channels
 	}
 	// Each tap carries every output pixel's gradient to a different input pixel.
@@ -218,15 +220,4 @@ func (c *Convolver) AddInputGradient(conv *Convolution, gradient, weights, outGr
 			c.product.run(conv.In.Channels, conv.Depthwise)
 		}
 	})
-}
-
-// transposeEach transposes each of the matrices that follow one another in src.
-func transposeEach(dst, src []float32, rows, cols int) {
-	for ; len(src) > 0; dst, src = dst[rows*cols:], src[rows*cols:] {
-		for i := range rows {
-			for j, v := range src[i*cols:][:cols] {
-				dst[j*rows+i] = v
-			}
-		}
-	}
 }

@@ -2,6 +2,7 @@
 package netfile
 
 import (
+	"glimpse/kernels"
 	"glimpse/model/codec"
 	"glimpse/solver/network"
 )
@@ -105,10 +106,6 @@ func decodeSizes(r *codec.Reader, index int) network.Layer {
 // transposed swaps the rows and columns of a matrix with so many columns.
 func transposed(matrix []float32, columns int) []float32 {
 	out, rows := make([]float32, len(matrix)), len(matrix)/columns
-	for i := range rows {
-		for j, v := range matrix[i*columns:][:columns] {
-			out[j*rows+i] = v
-		}
-	}
+	_ = kernels.Transpose(kernels.Matrix(columns, rows, out), kernels.Matrix(rows, columns, matrix)) // the shapes fit
 	return out
 }
