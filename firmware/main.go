@@ -30,6 +30,8 @@ func newRootCommand() *cobra.Command {
 		CompletionOptions: cobra.CompletionOptions{HiddenDefaultCmd: true},
 	}
 	root.AddCommand(
+		runCommand(),
+		releaseCommand(),
 		identifyCommand(),
 		enhanceCommand(),
 	)

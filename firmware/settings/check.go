@@ -13,7 +13,7 @@ import (
 )
 
 const (
-	maxSide       = 16384
+	maxSide       = 8192
 	maxName       = 64
 	maxRelayPulse = 10 * time.Second
 )
@@ -42,8 +42,8 @@ func (s *Settings) Check() error {
 	f := new(faults)
 	f.need(len(s.Name) <= maxName, "name", fmt.Sprintf("is longer than %d bytes", maxName))
 	within(f, "cores", s.Cores, 0, 1024)
-	within(f, "heartbeat", s.Heartbeat.Duration, 100*time.Millisecond, 24*time.Hour)
-	within(f, "serial.baud", s.Serial.Baud, 300, 12_000_000)
+	within(f, "heartbeat", s.Heartbeat.Duration, 100*time.Millisecond, 10*time.Minute)
+	within(f, "serial.baud", s.Serial.Baud, 1200, 12_000_000)
 	within(f, "lamps.pulse", s.Lamps.Pulse.Duration, time.Millisecond, time.Hour)
 	within(f, "temperature.slow_above", s.Temperature.SlowAbove, 30, 120)
 	if s.Record.Folder != "" {
@@ -132,20 +132,25 @@ func (i *Input) check(f *faults, key string, longestHold time.Duration) {
 }
 
 // Pin is a GPIO line and the setting that names it.
-type Pin struct{ Key, Name string }
+type Pin struct {
+	Key, Name        string
+	ActiveLow, Input bool
+}
 
-// Pins lists every line that the settings name.
+// Pins lists every line that the settings name, the relay first.
 func (s *Settings) Pins() []Pin {
+	output := func(key, name string, level Level) Pin { return Pin{key, name, level.Low, false} }
+	input := func(key string, in Input) Pin { return Pin{key, in.Pin, in.Active.Low, true} }
 	return slices.DeleteFunc([]Pin{
-		{"relay.pin", s.Relay.Pin},
-		{"wiegand.d0", s.Wiegand.D0},
-		{"wiegand.d1", s.Wiegand.D1},
-		{"lamps.known", s.Lamps.Known},
-		{"lamps.stranger", s.Lamps.Stranger},
-		{"lamps.healthy", s.Lamps.Healthy},
-		{"light.pin", s.Light.Pin},
-		{"unlock.second_input.pin", s.Unlock.SecondInput.Pin},
-		{"wake.motion.pin", s.Wake.Motion.Pin},
-		{"wake.door.pin", s.Wake.Door.Pin},
+		output("relay.pin", s.Relay.Pin, s.Relay.Active),
+		output("wiegand.d0", s.Wiegand.D0, s.Wiegand.Active),
+		output("wiegand.d1", s.Wiegand.D1, s.Wiegand.Active),
+		output("lamps.known", s.Lamps.Known, s.Lamps.Active),
+		output("lamps.stranger", s.Lamps.Stranger, s.Lamps.Active),
+		output("lamps.healthy", s.Lamps.Healthy, s.Lamps.Active),
+		output("light.pin", s.Light.Pin, s.Light.Active),
+		input("unlock.second_input.pin", s.Unlock.SecondInput),
+		input("wake.motion.pin", s.Wake.Motion),
+		input("wake.door.pin", s.Wake.Door),
 	}, func(p Pin) bool { return p.Name == "" })
 }

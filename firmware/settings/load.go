@@ -2,6 +2,7 @@ package settings
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -14,7 +15,10 @@ import (
 	"golang.org/x/text/transform"
 )
 
-const maxFileSize = 1 << 20
+const (
+	maxFileSize = 1 << 20
+	usualModel  = "site.glm"
+)
 
 // Load reads and checks a settings file. Relative paths in it start from its folder.
 func Load(path string) (Settings, error) {
@@ -26,6 +30,7 @@ func Load(path string) (Settings, error) {
 	if err != nil {
 		return Settings{}, err
 	}
+	s.Model = cmp.Or(s.Model, usualModel)
 	for _, file := range []*string{
 		&s.Model, &s.Camera.Source, &s.Serial.Port, &s.Record.Folder, &s.Unlock.RevokedFile,
 		&s.MQTT.CAFile, &s.MQTT.CertFile, &s.MQTT.KeyFile,
