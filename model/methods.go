@@ -3,6 +3,7 @@ package model
 import (
 	"glimpse/model/codec"
 	"glimpse/model/face"
+	"glimpse/model/srdcca"
 )
 
 // decoder reads what a recogniser's Encode wrote, for a model of so many people. It reports
@@ -10,4 +11,7 @@ import (
 type decoder func(r *codec.Reader, people int) face.Recogniser
 
 // decoders holds every method, by the name that its recogniser gives.
-var decoders = map[string]decoder{}
+var decoders = map[string]decoder{
+	srdcca.Plain:       srdcca.DecodePlain,
+	srdcca.Compensated: srdcca.DecodeCompensated,
+}

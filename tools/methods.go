@@ -12,4 +12,6 @@ const defaultMethod = "coupled"
 // The methods run after the flags are parsed.
 type family func(flags *pflag.FlagSet) map[string]fit.Method
 
-var families = []family{}
+var families = []family{
+	srdccaFamily,
+}

@@ -1,0 +1,145 @@
+// Package judge turns the scores of the papers' methods into evidence.
+//
+// Those methods choose among the enrolled, and take it for granted that the face is one of them. What
+// strangers score can be measured in a large gallery, by leaving people out. A small one has too few to
+// leave out, so there the evidence comes from how closely the face's detail matches the chosen person's.
+package judge
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/blas"
+	"gonum.org/v1/gonum/blas/blas32"
+
+	"glimpse/kernels"
+	"glimpse/model/calibration"
+	"glimpse/model/canvas"
+	"glimpse/model/codec"
+	"glimpse/model/face"
+	"glimpse/solver"
+)
+
+// MaxFaces is the most faces in a gallery.
+const MaxFaces = 4096
+
+// Judge never changes, so goroutines may share it.
+type Judge struct {
+	// Faces holds the gallery at the side of a probe, levelled, and People says whose each is.
+	Faces  blas32.General
+	People []int
+	// Line maps the method's scores. Unless Measured, it only sets how far apart people lie.
+	Line     calibration.Line
+	Measured bool
+}
+
+// Encode writes j.
+func (j *Judge) Encode(w *codec.Writer) {
+	w.Int(j.Faces.Rows)
+	w.Rows16(j.Faces.Data, j.Faces.Cols)
+	w.Ints(j.People)
+	j.Line.Encode(w)
+	w.Bool(j.Measured)
+}
+
+// Decode reads the Judge of a gallery of so many people.
+func Decode(r *codec.Reader, side, people int) Judge {
+	n := r.Int("the number of gallery faces", people, MaxFaces)
+	return Judge{
+		Faces:    kernels.Matrix(n, side*side, r.Rows16(n, side*side)),
+		People:   r.Ints("a person", n, 0, people-1),
+		Line:     calibration.Decode(r),
+		Measured: r.Bool(),
+	}
+}
+
+// Fact tells a user where the evidence comes from.
+func (j *Judge) Fact() face.Fact {
+	if j.Measured {
+		return face.Fact{Name: "calibration", Value: "by leaving people out"}
+	}
+	return face.Fact{Name: "calibration", Value: "cautious, for a small gallery"}
+}
+
+// Workspace serves one goroutine.
+type Workspace struct {
+	*Judge
+	side                                int
+	level, detail, others, correlations []float32
+}
+
+// NewWorkspace returns a workspace for probes of the given side.
+func (j *Judge) NewWorkspace(side int) *Workspace {
+	pixels := func() []float32 { return make([]float32, side*side) }
+	return &Workspace{j, side, pixels(), pixels(), pixels(), make([]float32, j.Faces.Rows)}
+}
+
+// leastCorrelation is what a picture must share with some gallery face to pass for a face at all.
+const leastCorrelation = 0.55
+
+// Weigh replaces each person's score with evidence, in the same order of merit, and returns the quality
+// of the view. small is f at the side of a probe.
+func (w *Workspace) Weigh(scores, small []float32, f *face.Face) (quality float32) {
+	const bound = 1e4
+	for i, score := range scores {
+		if scores[i] = w.Line.Evidence(score); !(math.Abs(float64(scores[i])) < bound) {
+			clear(scores)
+			return 0
+		}
+	}
+	copy(w.level, small)
+	canvas.Level(w.level)
+	best := slices.Max(scores)
+	evidence := best
+	if !w.Measured {
+		evidence = w.byDetail(slices.Index(scores, best), len(scores))
+	}
+	solver.Must(kernels.Gemv(blas.NoTrans, 1, w.Faces, w.level, 0, w.correlations))
+	if !(slices.Max(w.correlations) > leastCorrelation) {
+		evidence = min(evidence, 0)
+	}
+	for i := range scores {
+		scores[i] += evidence - best
+	}
+	return min(f.Size()/float32(w.side), 1)
+}
+
+// byDetail returns the evidence that the probe is the person, from the nearest of their faces.
+func (w *Workspace) byDetail(person, people int) float32 {
+	w.sharpen(w.detail, w.level)
+	unlikeness := float32(1)
+	for i, owner := range w.People {
+		if owner == person {
+			w.sharpen(w.others, kernels.Row(w.Faces, i))
+			if u := 1 - kernels.Dot(w.detail, w.others); u < unlikeness {
+				unlikeness = u
+			}
+		}
+	}
+	// One stranger in a hundred passes this likeness to a given person, when both stand before the same
+	// camera in the same light. One in a thousand passes 1.2 times as much.
+	rare := 22 / (float64(w.side) + 2.3)
+	line := calibration.Line{
+		Centre: float32(rare * (0.39 + 0.087*math.Log(float64(people)))),
+		Spread: float32(rare * 0.263),
+	}
+	return line.Evidence(Likeness(unlikeness))
+}
+
+// Likeness turns one less a cosine into a score whose tail, among strangers, is close to normal.
+func Likeness(unlikeness float32) float32 {
+	const least = 1e-4
+	return -float32(math.Log(float64(max(unlikeness, least))))
+}
+
+// sharpen sets dst to the picture's Laplacian, at unit length. That leaves out most of the lighting.
+func (w *Workspace) sharpen(dst, picture []float32) {
+	n := w.side
+	for y := range n {
+		above, row, below := picture[max(y-1, 0)*n:], picture[y*n:], picture[min(y+1, n-1)*n:]
+		for x := range n {
+			dst[y*n+x] = 4*row[x] - above[x] - below[x] - row[max(x-1, 0)] - row[min(x+1, n-1)]
+		}
+	}
+	solver.Normalise(dst)
+}
