@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"encoding/binary"
 	"slices"
+
+	"glimpse/kernels"
 )
 
 const (
@@ -143,10 +145,10 @@ func (r *bitReader) readBlock(b *block, dc, ac *huffman) bool {
 		}
 		s = ac.find(bits)
 		spent, place = spent+s.length(), place+s.advance()
-		b.places[count%64], b.values[count%64] = uint8(place), s.value(bits)
+		b.terms[count%64] = kernels.Term{Tile: uint32(place), Weight: float32(s.value(bits)) * b.quantiser[place%64]}
 		count++
 	}
-	if b.count = int(count); place > 63 {
+	if b.count = count; place > 63 {
 		b.count--
 	}
 	r.position += spent

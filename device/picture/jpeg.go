@@ -146,7 +146,7 @@ func (j *jpegDecoder) decodeScan(dst *image.Gray, data []byte) (err error) {
 	dst.Rect.Max = image.Pt(j.width, j.height)
 
 	data = j.bits.load(data)
-	b := block{quantiser: &j.quantisers[luma.quantiser]}
+	b := block{cosines: cosines(), quantiser: j.quantisers[luma.quantiser]}
 	untilRestart, restarts := j.restart, 0
 	for row := range rows {
 		for column := range columns {

@@ -18,6 +18,8 @@ var families = map[string][]vm.Kernel{
 
 	"product": productKernels,
 
+	"tiles": tileKernels,
+
 	"vector": vectorKernels,
 }
 
