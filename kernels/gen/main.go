@@ -21,6 +21,8 @@ var families = map[string][]vm.Kernel{
 	"tiles": tileKernels,
 
 	"vector": vectorKernels,
+
+	"pixels": pixelKernels,
 }
 
 func main() {

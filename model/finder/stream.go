@@ -83,9 +83,9 @@ func (m *motion) next(pyramid *Pyramid) image.Rectangle {
 		m.bounds, m.reference, m.rested = bounds, append(m.reference[:0], level.Pix...), 0
 		return bounds
 	}
-	sum, largest := kernels.Difference(level.Pix, m.reference)
+	mean, largest := kernels.Difference(level.Pix, m.reference)
 	// Movement raises the mean change at once, so the estimate of noise rises only slowly.
-	m.noise = min(float32(sum)/float32(len(level.Pix)), m.noise*1.05+0.05)
+	m.noise = min(mean, m.noise*1.05+0.05)
 	limit := min(leastChange+int(noiseFactor*m.noise), mostChange)
 	if largest <= limit {
 		return image.Rectangle{}

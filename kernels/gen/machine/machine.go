@@ -135,6 +135,10 @@ type Instructions interface {
 	// Slide sets each group of dst to lanes n to n+3 of a's group followed by b's.
 	Slide(dst, a, b Vec, n int)
 
+	// StoreMeans stores half a vector of bytes: the rounded mean of each 2×2 block of
+	// bytes in above and below, which it overwrites.
+	StoreMeans(dst Addr, above, below Vec)
+
 	loadArg(dst Reg, src slot)
 	saveArg(dst slot, src Reg)
 	saveFloat(dst slot, src Vec)
