@@ -31,9 +31,13 @@ func newRootCommand() *cobra.Command {
 	}
 	root.AddCommand(
 		runCommand(),
-		releaseCommand(),
 		identifyCommand(),
 		enhanceCommand(),
+		doctorCommand(),
+		benchCommand(),
+		snapshotCommand(),
+		captureCommand(),
+		releaseCommand(),
 	)
 	return root
 }

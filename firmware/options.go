@@ -2,16 +2,12 @@ package main
 
 import (
 	"cmp"
-	"context"
 	"errors"
-	"fmt"
 	"os"
 	"runtime"
-	"time"
 
 	"github.com/spf13/cobra"
 
-	"glimpse/device/camera"
 	"glimpse/firmware/settings"
 )
 
@@ -78,36 +74,4 @@ func (o *options) installedSettings() (*settings.Settings, error) {
 		o.config = settings.Installed
 	}
 	return o.settings()
-}
-
-func openCamera(s *settings.Settings) (*camera.Camera, error) {
-	if s.Camera.Source == "" && len(s.Camera.Command) == 0 {
-		return nil, errors.New("no camera: pass --source, or set camera.source or camera.command")
-	}
-	c := &s.Camera
-	return camera.Open(camera.Config{
-		Source: c.Source, Command: c.Command, Width: c.Width, Height: c.Height,
-		Rotate: c.Rotate, Mirror: c.Mirror, Region: c.Region.Rectangle(),
-	})
-}
-
-// frameWait is how long a camera may take over a frame, where somebody is waiting for it.
-const frameWait = 15 * time.Second
-
-// nextFrame returns the next whole frame. Unlike the service, it gives up on a camera that has failed.
-func nextFrame(ctx context.Context, c *camera.Camera) (camera.Frame, error) {
-	cause := errors.New("check that it is on and sends MJPEG or Y4M")
-	for deadline := time.Now().Add(frameWait); time.Now().Before(deadline); {
-		glance, cancel := context.WithTimeout(ctx, 100*time.Millisecond)
-		frame, err := c.Next(glance)
-		cancel()
-		if _, bad := errors.AsType[*camera.BadFrameError](err); bad {
-			cause = err
-		} else if !errors.Is(err, context.DeadlineExceeded) || ctx.Err() != nil {
-			return frame, err
-		} else if fault := c.Fault(); fault != nil {
-			return frame, fault
-		}
-	}
-	return camera.Frame{}, fmt.Errorf("no frame from the camera in %v: %w", frameWait, cause)
 }

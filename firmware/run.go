@@ -6,6 +6,7 @@ import (
 	"io"
 	"io/fs"
 	"log"
+	"log/slog"
 	"os"
 	"os/signal"
 	"runtime"
@@ -59,7 +60,7 @@ func run(ctx context.Context, s *settings.Settings, stdout io.Writer) error {
 	if toJournal, _ := journal.StdoutIsJournalStream(); toJournal {
 		stdout = nil // The journal would keep a record of who passed, for no set time.
 	}
-	c, err := openCamera(s)
+	c, err := openCamera(s, slog.Default())
 	if err != nil {
 		return err
 	}

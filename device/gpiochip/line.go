@@ -23,12 +23,18 @@ const Consumer = "glimpse"
 
 // Place is where a line is, and who has it.
 type Place struct {
+	name   string
 	chip   string
 	offset int
 	// PiName is the line's usual name on a Raspberry Pi, as in GPIO17, and empty on other boards.
 	PiName string
 	// Owner is who holds the line now, or empty.
 	Owner string
+}
+
+// Taken returns the error for a line that has an Owner.
+func (p Place) Taken() error {
+	return fmt.Errorf("pin %s: in use by %s: stop that, or choose another pin", p.name, p.Owner)
 }
 
 // Find looks a line up without touching it. The name is the kernel's, in any letter case, or
@@ -78,7 +84,7 @@ func search(path, name string) ([]Place, error) {
 			return nil, fmt.Errorf("%s: %w (Linux 5.10 or later is needed)", path, err)
 		}
 		names := []string{uapi.BytesToString(line.Name[:]), fmt.Sprint(label, ":", offset), fmt.Sprint(filepath.Base(path), ":", offset)}
-		place := Place{chip: path, offset: offset}
+		place := Place{name: name, chip: path, offset: offset}
 		if label == "pinctrl-rp1" || strings.HasPrefix(label, "pinctrl-bcm2") {
 			place.PiName = fmt.Sprint("GPIO", offset) // Older kernels name some lines by function.
 			names = append(names, place.PiName)
@@ -115,7 +121,7 @@ func request(name string, flags uapi.LineFlag, activeLow bool) (*Line, error) {
 		return nil, err
 	}
 	if place.Owner != "" {
-		return nil, fmt.Errorf("pin %s: in use by %s: stop that, or choose another pin", name, place.Owner)
+		return nil, place.Taken()
 	}
 	chip, err := os.Open(place.chip)
 	if err != nil {
