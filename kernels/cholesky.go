@@ -10,24 +10,75 @@ import (
 // ErrNotPositiveDefinite reports a matrix that has no Cholesky factor in float32.
 var ErrNotPositiveDefinite = errors.New("kernels: the matrix is not positive definite")
 
+// choleskyLeaf is the number of rows that are factored one at a time.
+const choleskyLeaf = 8
+
 // Cholesky replaces the upper triangle of the symmetric matrix a with U, where
 // a = UᵀU. What lies below the diagonal is ignored, and may be overwritten.
+//
+// If a has further columns B to the right of the square, they become U⁻ᵀ·B.
 func Cholesky(a blas32.General) error {
-	if !wellFormed(&a) || a.Rows != a.Cols {
+	if !wellFormed(&a) || a.Rows > a.Cols {
 		return shapeError("Cholesky", a)
 	}
-	for i := range a.Rows {
-		row := Row(a, i)[i:]
-		for k := range i {
-			above := Row(a, k)[i:]
-			Axpy(-above[0], above, row)
-		}
-		if !(row[0] > 0 && row[0] <= math.MaxFloat32) {
-			return ErrNotPositiveDefinite
-		}
-		Scale(float32(1/math.Sqrt(float64(row[0]))), row)
+	if !factorRows(&a, 0, a.Rows) {
+		return ErrNotPositiveDefinite
 	}
 	return nil
+}
+
+// factorRows finishes the rows from top to bottom, given that those above have been taken from them.
+func factorRows(a *blas32.General, top, bottom int) bool {
+	if bottom-top <= choleskyLeaf {
+		return factorLeaf(a, top, bottom)
+	}
+	unit := choleskyLeaf
+	if bottom-top > 2*cacheLine {
+		unit = cacheLine
+	}
+	middle := top + roundUp((bottom-top)/2, unit)
+	if !factorRows(a, top, middle) {
+		return false
+	}
+	eliminate(a, top, middle, bottom)
+	return factorRows(a, middle, bottom)
+}
+
+// eliminate takes the finished rows from top to middle from the rows from middle to bottom.
+func eliminate(a *blas32.General, top, middle, bottom int) {
+	stride, depth := a.Stride, middle-top
+	done, rest := a.Data[top*stride:], a.Data[middle*stride:]
+	if depth <= 2*cacheLine {
+		left := middle &^ (lanes() - 1) // Whole vectors are quicker, and below the diagonal is ours.
+		multiplyTransposed(done[middle:], done[left:], rest[left:], bottom-middle, a.Cols-left, depth, stride, stride, stride, -1, 1)
+		return
+	}
+	p := product{
+		a: operand{done[middle:], stride, true}, b: operand{done[middle:], stride, false}, c: operand{rest[middle:], stride, false},
+		m: bottom - middle, n: a.Cols - middle, k: depth, alpha: -1, beta: 1, upper: true,
+	}
+	p.run()
+}
+
+func factorLeaf(a *blas32.General, top, bottom int) bool {
+	stride, left := a.Stride, top&^(lanes()-1)
+	for i := top; i < bottom; i++ {
+		done, row := a.Data[top*stride:], Row(*a, i)
+		pivot := row[i]
+		for k := range i - top {
+			pivot -= done[k*stride+i] * done[k*stride+i]
+		}
+		if !(pivot > 0 && pivot <= math.MaxFloat32) {
+			return false
+		}
+		if scale := 1 / sqrt(pivot); i == top {
+			Scale(scale, row[left:])
+		} else {
+			multiplyTransposed(done[i:], done[left:], row[left:], 1, a.Cols-left, i-top, stride, stride, stride, -scale, scale)
+		}
+		row[i] = sqrt(pivot) // The kernel rounds it differently, perhaps to zero.
+	}
+	return true
 }
 
 // CholeskySolve replaces x with (UᵀU)⁻¹·x, given u from [Cholesky].

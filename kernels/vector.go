@@ -25,8 +25,10 @@ func Combine(dst []float32, alpha float32, x []float32, beta float32, y []float3
 }
 
 // Scale multiplies x by alpha.
-func Scale(alpha float32, x []float32) {
-	scaleRows(x, x, []float32{alpha}, len(x), 0, 0)
+func Scale(alpha float32, x []float32) { scaleTo(x, x, alpha) }
+
+func scaleTo(dst, src []float32, alpha float32) {
+	scaleRows(dst, src, []float32{alpha}, len(dst), 0, 0)
 }
 
 // MaxAbs returns the largest magnitude in x, or 0 if x is empty. It may overlook a NaN.

@@ -16,6 +16,7 @@ var families = map[string][]vm.Kernel{
 	"convolve": convolutionKernels,
 	"training": trainingKernels,
 
+	"jacobi":  jacobiKernels,
 	"product": productKernels,
 
 	"tiles": tileKernels,

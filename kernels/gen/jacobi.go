@@ -1,0 +1,274 @@
+package main
+
+import vm "glimpse/kernels/gen/machine"
+
+// The Jacobi kernels rotate pairs of columns until they are orthogonal.
+//
+// Columns are stored in quads: four side by side, row after row, so that a
+// vector holds one or more rows of a quad. Two quads, left and right, make a
+// block, and pair up lane by lane. Dot products therefore run down the lanes,
+// and all rotations of a round run side by side. Between rounds every column
+// but one moves on round a ring, as in a round-robin tournament (Brent and Luk).
+var jacobiKernels = []vm.Kernel{
+	{
+		Name: "sweep", Body: sweep,
+		Signature: "(quads, angles []float32, blocks, stride, long, height int, floor float32) (cosine, sine float32)",
+	},
+	{
+		Name: "sweepBlock", Body: sweepBlock,
+		Signature: "(quads []float32, stride, long, height int, floor float32) (cosine, sine float32)",
+	},
+}
+
+const signBit = 1 << 31
+
+// jacobi holds what lasts for a whole sweep.
+type jacobi struct {
+	*vm.Machine
+	stride       vm.Reg // from a quad to the next
+	cosine, sine vm.Vec // the largest squares so far
+}
+
+// pairDots are left·left, right·right and left·right.
+type pairDots struct{ left, right, cross vm.Vec }
+
+func newJacobi(m *vm.Machine) jacobi {
+	largest := m.Zeros(2)
+	return jacobi{m, m.Stride("stride"), largest[0], largest[1]}
+}
+
+func (j jacobi) finish() {
+	j.Fold(vm.Max, j.cosine)
+	j.Fold(vm.Max, j.sine)
+	j.SaveFloat("cosine", j.cosine)
+	j.SaveFloat("sine", j.sine)
+}
+
+// vectorsIn loads the number of vectors that a count of rows fills.
+func (j jacobi) vectorsIn(rows string) vm.Reg {
+	n := j.Arg(rows)
+	if shift := j.Lanes / 8; shift > 0 {
+		j.Shift(n, -shift)
+	}
+	return n
+}
+
+func (j jacobi) newDots() pairDots {
+	v := j.Zeros(3)
+	return pairDots{v[0], v[1], v[2]}
+}
+
+func (j jacobi) addDots(d pairDots, left, right vm.Vec) {
+	j.MulAdd(d.cross, left, right)
+	j.MulAdd(d.left, left, left)
+	j.MulAdd(d.right, right, right)
+}
+
+// measure adds up the dots of the block at p.
+func (j jacobi) measure(d pairDots, p vm.Reg) {
+	j.Scope(func() {
+		block := j.Rows(j.Clone(p), j.stride, 2)
+		j.Repeat(j.vectorsIn("long"), func() {
+			j.addDots(d, j.Loaded(block.At(0)), j.Loaded(block.At(1)))
+			block.Advance(j.VecSize())
+		})
+	})
+}
+
+// rsqrt sets dst to 1/√x, to at least the given precision.
+func (j jacobi) rsqrt(dst, x vm.Vec, bits int) {
+	j.Map(vm.EstimateRSqrt, dst, x)
+	for have := j.EstimateBits; have < bits; have *= 2 {
+		j.Scope(func() {
+			shortfall, half := j.Const(1), j.Const(0.5)
+			j.Do(vm.Mul, half, half, dst)
+			j.MulSub(shortfall, j.Result(vm.Mul, x, dst), dst)
+			j.MulAdd(dst, half, shortfall)
+		})
+	}
+}
+
+// track raises largest to (a·b)², and overwrites b.
+func (j jacobi) track(largest, a, b vm.Vec) {
+	j.Do(vm.Mul, b, a, b)
+	j.Do(vm.Mul, b, b, b)
+	j.Do(vm.Max, largest, largest, b)
+}
+
+// angle sets c and s to the rotations that make the pairs orthogonal, and uses d up.
+// In the first block, the first pair also trades places, which keeps one column out of the ring.
+func (j jacobi) angle(c, s vm.Vec, d pairDots, first bool) {
+	for _, v := range []vm.Vec{d.cross, d.left, d.right} {
+		j.FoldGroups(vm.Add, v)
+	}
+	// With c = right − left and s = 2·cross, the tangent is ±s / (|c| + √(c² + s²)).
+	j.Do(vm.Sub, c, d.right, d.left)
+	j.Do(vm.Add, s, d.cross, d.cross)
+	j.Scope(func() {
+		square, inverse := j.Const(1e-18), j.Vec()
+		j.MulAdd(square, s, s)
+		j.MulAdd(square, c, c)
+		j.rsqrt(inverse, square, 11) // A slightly wrong angle costs nothing.
+		sign := j.Bits(signBit)
+		j.Do(vm.And, sign, sign, c)
+		j.Do(vm.Xor, c, c, sign)
+		j.Do(vm.Xor, s, s, sign)
+		j.MulAdd(c, square, inverse)
+		j.track(j.sine, d.cross, inverse)
+	})
+	j.Scope(func() {
+		floor := j.FloatArg("floor")
+		j.Do(vm.Add, d.left, d.left, floor)
+		j.Do(vm.Add, d.right, d.right, floor)
+		j.Do(vm.Mul, d.left, d.left, d.right)
+		j.Map(vm.EstimateRSqrt, d.left, d.left)
+		j.track(j.cosine, d.cross, d.left)
+	})
+	square, inverse := d.left, d.right
+	j.Do(vm.Mul, square, s, s)
+	j.MulAdd(square, c, c)
+	j.rsqrt(inverse, square, 22)
+	if first {
+		j.Scope(func() { j.quarterTurnFirstLane(c, s) })
+	}
+	j.Do(vm.Mul, c, c, inverse)
+	j.Do(vm.Mul, s, s, inverse)
+}
+
+// quarterTurnFirstLane replaces (c, s) with (s, −c) in lane 0 of each group.
+func (j jacobi) quarterTurnFirstLane(c, s vm.Vec) {
+	mask, change := j.Bits(1<<32-1), j.Zeros(1)[0]
+	j.Slide(mask, mask, change, 3)
+	j.Do(vm.Xor, change, c, s)
+	j.Do(vm.And, change, change, mask)
+	j.ShiftLanes(mask, mask, 31)
+	j.Do(vm.Xor, s, s, mask)
+	j.Do(vm.Xor, c, c, change)
+	j.Do(vm.Xor, s, s, change)
+}
+
+// rotated loads a vector of each quad of a block, and returns them rotated.
+func (j jacobi) rotated(block vm.Rows, c, s vm.Vec) (left, right vm.Vec) {
+	left, right = j.Vec(), j.Vec()
+	j.Scope(func() {
+		oldLeft, oldRight := j.Loaded(block.At(0)), j.Loaded(block.At(1))
+		j.Do(vm.Mul, left, c, oldLeft)
+		j.Do(vm.Mul, right, c, oldRight)
+		j.MulSub(left, s, oldRight)
+		j.MulAdd(right, s, oldLeft)
+	})
+	return left, right
+}
+
+// Left quads move up the ring, and right quads down. These two join its ends.
+
+func (j jacobi) enterLeft(left, right vm.Vec) vm.Vec {
+	moved := j.Vec()
+	j.Slide(moved, right, right, 1)
+	j.Slide(moved, moved, left, 3)
+	return moved
+}
+
+func (j jacobi) enterRight(left, right vm.Vec) vm.Vec {
+	moved := j.Vec()
+	j.Slide(moved, left, left, 3)
+	j.Slide(moved, right, moved, 1)
+	return moved
+}
+
+// sweepBlock sweeps a single block. Its rounds wait on each other, so it
+// keeps the angles in registers and measures the columns as it turns them.
+func sweepBlock(m *vm.Machine) {
+	j := newJacobi(m)
+	quads, rounds, d, c, s := m.Arg("quads"), m.Reg(), j.newDots(), m.Vec(), m.Vec()
+	j.measure(d, quads)
+	m.Set(rounds, 7)
+	m.Repeat(rounds, func() {
+		j.angle(c, s, d, true)
+		m.Zero(d.left)
+		m.Zero(d.right)
+		m.Zero(d.cross)
+		block := m.Rows(m.Clone(quads), j.stride, 2)
+		turn := func() (vm.Vec, vm.Vec) {
+			left, right := j.rotated(block, c, s)
+			left, right = j.enterLeft(left, right), j.enterRight(left, right)
+			m.Store(block.At(0), left)
+			m.Store(block.At(1), right)
+			block.Advance(m.VecSize())
+			return left, right
+		}
+		long, rest := j.vectorsIn("long"), j.vectorsIn("height")
+		m.SubReg(rest, long)
+		m.Repeat(long, func() {
+			left, right := turn()
+			j.addDots(d, left, right)
+		})
+		m.Repeat(rest, func() { turn() })
+	})
+	j.finish()
+}
+
+// sweep sweeps two blocks or more.
+func sweep(m *vm.Machine) {
+	j := newJacobi(m)
+	rounds := m.Arg("blocks")
+	m.Shift(rounds, 3)
+	m.AddConst(rounds, -1)
+	m.Repeat(rounds, func() {
+		m.Scope(j.findAngles)
+		row := m.Arg("quads")
+		m.Repeat(j.vectorsIn("height"), func() {
+			j.turnRow(row)
+			m.AddConst(row, m.VecSize())
+		})
+	})
+	j.finish()
+}
+
+func (j jacobi) laterBlocks() vm.Reg {
+	n := j.Arg("blocks")
+	j.AddConst(n, -1)
+	return n
+}
+
+func (j jacobi) findAngles() {
+	block, angles := j.Arg("quads"), j.Arg("angles")
+	find := func(first bool) {
+		d, c, s := j.newDots(), j.Vec(), j.Vec()
+		j.measure(d, block)
+		j.angle(c, s, d, first)
+		j.Store(nth(j.Machine, angles, 0), c)
+		j.Store(nth(j.Machine, angles, 1), s)
+		j.AddConst(angles, 2*j.VecSize())
+		j.AddScaled(block, block, j.stride, 1)
+	}
+	j.Scope(func() { find(true) })
+	j.Repeat(j.laterBlocks(), func() { find(false) })
+}
+
+// turnRow rotates one vector of every quad, and moves it round the ring.
+func (j jacobi) turnRow(row vm.Reg) {
+	p, angles, lastRightAt := j.Clone(row), j.Arg("angles"), j.Reg()
+	next := func() (left, right vm.Vec) {
+		c, s := j.Loaded(nth(j.Machine, angles, 0)), j.Loaded(nth(j.Machine, angles, 1))
+		j.AddConst(angles, 2*j.VecSize())
+		return j.rotated(j.Rows(p, j.stride, 2), c, s)
+	}
+	leave := func(movedLeft vm.Vec) {
+		j.Store(vm.At(p, 0), movedLeft)
+		j.AddScaled(lastRightAt, p, j.stride, 0)
+		j.AddScaled(p, p, j.stride, 1)
+	}
+	lastLeft, lastRight := next()
+	leave(j.enterLeft(lastLeft, lastRight))
+	j.Repeat(j.laterBlocks(), func() {
+		left, right := next()
+		j.Slide(lastRight, lastRight, right, 1)
+		j.Store(vm.At(lastRightAt, 0), lastRight)
+		j.Slide(lastLeft, lastLeft, left, 3)
+		leave(lastLeft)
+		j.Map(vm.Copy, lastLeft, left)
+		j.Map(vm.Copy, lastRight, right)
+	})
+	j.Store(vm.At(lastRightAt, 0), j.enterRight(lastLeft, lastRight))
+}
