@@ -93,9 +93,12 @@ func (n *Network) Layers() []Layer {
 func (n *Network) Outputs() []Value { return n.outputs }
 
 // Shapes returns the shape of every Value for an input of this size, and the multiply-adds of a run.
+// It fails where Workspace would, without taking the memory.
 func (n *Network) Shapes(height, width int) (shapes []Shape, work int64, err error) {
 	shapes = make([]Shape, len(n.layers)+1)
-	work, err = n.measure(shapes, height, width)
+	if work, err = n.measure(shapes, height, width); err == nil {
+		_, _, err = n.shareBuffers(shapes)
+	}
 	return shapes, work, err
 }
 
