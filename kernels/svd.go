@@ -70,9 +70,12 @@ func NewSVD(rows, cols int) *SVD {
 
 // Factor decomposes a, which it leaves unchanged.
 func (d *SVD) Factor(a blas32.General) error {
-	d.factored = false
+	d.Forget()
 	return d.Refactor(a)
 }
+
+// Forget makes the next [SVD.Refactor] start afresh.
+func (d *SVD) Forget() { d.factored = false }
 
 // Refactor is Factor, starting from the last decomposition. It is faster if a
 // has changed little. Rounding errors carry over, so call Factor now and then.
