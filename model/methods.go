@@ -3,6 +3,7 @@ package model
 import (
 	"glimpse/model/codec"
 	"glimpse/model/face"
+	"glimpse/model/lcsopr"
 	"glimpse/model/srdcca"
 )
 
@@ -12,6 +13,8 @@ type decoder func(r *codec.Reader, people int) face.Recogniser
 
 // decoders holds every method, by the name that its recogniser gives.
 var decoders = map[string]decoder{
+	lcsopr.Single:      lcsopr.Decode,
+	lcsopr.Multilayer:  lcsopr.Decode,
 	srdcca.Plain:       srdcca.DecodePlain,
 	srdcca.Compensated: srdcca.DecodeCompensated,
 }

@@ -13,5 +13,6 @@ const defaultMethod = "coupled"
 type family func(flags *pflag.FlagSet) map[string]fit.Method
 
 var families = []family{
+	lcsoprFamily,
 	srdccaFamily,
 }
