@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -11,6 +12,7 @@ import (
 
 	"glimpse/device/picture"
 	"glimpse/model/face"
+	"glimpse/model/finder"
 )
 
 func enhanceCommand() *cobra.Command {
@@ -19,7 +21,7 @@ func enhanceCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "enhance --model MODEL -o DIR IMAGE...",
 		Short: "Guess a large face from a small one",
-		Long: `Guess a large face from the small one in each picture, and write it as DIR/NAME.png.
+		Long: `Guess a large face from the nearest face in each picture, and write it as DIR/NAME.png.
 
 The model must be packed with lcsopr, mlcsopr, srdcca or srdcca-rc. The result is built from
 the gallery's faces. It is a guess, and no evidence of who was there.`,
@@ -46,7 +48,7 @@ func enhance(s *stills, folder string, paths []string) error {
 	}
 	amongOriginals := slices.ContainsFunc(paths, func(path string) bool { return sameFolder(filepath.Dir(path), folder) })
 	sources := map[string]string{}
-	return s.each(paths, func(path string, faces []face.Face) error {
+	return s.each(paths, func(path string, faces []finder.Found) error {
 		target := filepath.Join(folder, strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))+".png")
 		_, absent := os.Lstat(target)
 		switch first := sources[target]; {
@@ -58,7 +60,8 @@ func enhance(s *stills, folder string, paths []string) error {
 			return fmt.Errorf("%s: left out, since %s may be an original: write to another folder", path, target)
 		}
 		sources[target] = path
-		return picture.Save(target, enhancer.Enhance(&faces[0]))
+		largest := slices.MaxFunc(faces, func(a, b finder.Found) int { return cmp.Compare(a.Size(), b.Size()) })
+		return picture.Save(target, enhancer.Enhance(&largest.Face))
 	})
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"glimpse/model"
 	"glimpse/model/face"
+	"glimpse/model/finder"
 )
 
 // identification is one line of identify's output.
@@ -41,12 +42,12 @@ func identify(out io.Writer, s *stills, paths []string) error {
 	}
 	namer, lines := s.model.NewNamer(), json.NewEncoder(out)
 	lines.SetEscapeHTML(false)
-	return s.each(paths, func(path string, faces []face.Face) error {
+	return s.each(paths, func(path string, faces []finder.Found) error {
 		if len(faces) == 0 {
 			return lines.Encode(identification{Source: path, Reason: "no face"})
 		}
 		for i := range faces {
-			verdict := namer.Name(&faces[i])
+			verdict := namer.Name(&faces[i].Face)
 			person := &s.model.People[verdict.Nearest]
 			line := identification{
 				Source: path, Nearest: &person.Name, Box: wholePixels(faces[i].Box), Reason: verdict.Reason,

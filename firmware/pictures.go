@@ -2,14 +2,17 @@ package main
 
 import (
 	"errors"
+	"fmt"
 	"image"
 	"log"
+	"runtime"
 
 	"github.com/spf13/cobra"
 
 	"glimpse/device/picture"
 	"glimpse/model"
 	"glimpse/model/face"
+	"glimpse/model/finder"
 )
 
 // stills is what identify and enhance share: a model, and the faces of picture files.
@@ -17,7 +20,8 @@ type stills struct {
 	modelPath string
 	cropped   bool
 
-	model *model.Model
+	model    *model.Model
+	searcher *finder.Searcher
 }
 
 func (s *stills) register(command *cobra.Command) {
@@ -36,14 +40,18 @@ func (s *stills) open() (err error) {
 	if s.model, err = model.Load(s.modelPath); err != nil {
 		return err
 	}
-	if !s.cropped {
-		return errors.New("the model has no face finder: pass --cropped, or pack it again without --cropped")
+	if s.cropped {
+		return nil
 	}
+	if s.model.Finder == nil {
+		return fmt.Errorf("model %s has no face finder: pass --cropped, or pack it again without --cropped", s.modelPath)
+	}
+	s.searcher = s.model.Finder.NewSearcher(finder.Options{Cores: runtime.GOMAXPROCS(0)})
 	return nil
 }
 
 // each hands over every picture's faces, surest first. A picture that fails is named, and the others go on.
-func (s *stills) each(paths []string, use func(path string, faces []face.Face) error) error {
+func (s *stills) each(paths []string, use func(path string, faces []finder.Found) error) error {
 	var decoder picture.Decoder
 	var result error
 	for _, path := range paths {
@@ -59,6 +67,9 @@ func (s *stills) each(paths []string, use func(path string, faces []face.Face) e
 	return result
 }
 
-func (s *stills) faces(img *image.Gray) []face.Face {
-	return []face.Face{face.Cropped(img)}
+func (s *stills) faces(img *image.Gray) []finder.Found {
+	if s.cropped {
+		return []finder.Found{{Face: face.Cropped(img)}}
+	}
+	return s.searcher.Find(img)
 }

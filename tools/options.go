@@ -14,6 +14,7 @@ import (
 	"glimpse/tools/fit"
 	"glimpse/tools/gallery"
 	"glimpse/tools/packing"
+	"glimpse/tools/weights"
 )
 
 // The range of --size.
@@ -82,7 +83,10 @@ func (o *packOptions) packer() (*packing.Packer, error) {
 		}
 	}
 	if !o.cropped {
-		return nil, errors.New("this build has no face finder: pass --cropped")
+		var err error
+		if p.Finder, err = weights.Finder(); err != nil {
+			return nil, fmt.Errorf("the built-in face finder: %w", err)
+		}
 	}
 	return p, model.CheckFalseAccept(o.falseAccept)
 }

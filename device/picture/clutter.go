@@ -47,6 +47,9 @@ func IsPicture(path string) bool {
 	defer file.Close()
 	const longestSignature = 16
 	start, _ := io.ReadAll(io.LimitReader(file, longestSignature))
+	if isNetpbm(start) || isHEIC(start) {
+		return true
+	}
 	_, _, err = image.DecodeConfig(bytes.NewReader(start))
-	return isNetpbm(start) || !errors.Is(err, image.ErrFormat)
+	return !errors.Is(err, image.ErrFormat)
 }

@@ -1,7 +1,6 @@
 // Package picture reads picture files as upright grey images, and writes private PNG files.
 //
-// Content decides the format: JPEG, PNG, GIF, WebP, TIFF, BMP, PGM and PPM, and whatever else
-// the program registers with package image.
+// Content decides the format: JPEG, PNG, GIF, WebP, TIFF, BMP, PGM and PPM.
 package picture
 
 import (
@@ -31,7 +30,6 @@ var (
 	errEmpty      = errors.New("the file is empty")
 	errCutShort   = errors.New("the picture is cut short")
 	errTooLong    = fmt.Errorf("the file is larger than the limit of %d MB", MaxBytes>>20)
-	errHEIC       = errors.New("cannot read HEIC, which only glimpse-tools does: save it as JPEG")
 )
 
 // Load reads a picture file. An error starts with the path.
@@ -50,6 +48,9 @@ func Decode(data []byte) (*image.Gray, error) {
 // until the next call. The zero value is ready. A picture's bounds start at (0, 0), and its
 // stride may exceed its width.
 type Decoder struct {
+	// HEIC decodes that format, if it is set. The library for it is too large for a box.
+	HEIC func(data []byte) (image.Image, error)
+
 	file             bytes.Buffer
 	decoded, upright image.Gray
 	jpeg             *jpegDecoder
@@ -104,6 +105,8 @@ func (d *Decoder) Decode(data []byte) (*image.Gray, error) {
 		err = errEmpty
 	case isNetpbm(data):
 		err = decodeNetpbm(img, data)
+	case isHEIC(data):
+		img, err = d.decodeHEIC(data)
 	case isJPEG(data):
 		if d.jpeg == nil {
 			d.jpeg = new(jpegDecoder)
@@ -130,14 +133,14 @@ func decodeRegistered(data []byte) (grey *image.Gray, err error) {
 	}()
 	config, format, err := image.DecodeConfig(bytes.NewReader(data))
 	if err != nil {
-		return nil, explain(err, data)
+		return nil, explain(err)
 	}
 	if err := checkSize(config.Width, config.Height); err != nil {
 		return nil, err
 	}
 	img, _, err := image.Decode(bytes.NewReader(data))
 	if err != nil {
-		return nil, explain(err, data)
+		return nil, explain(err)
 	}
 	return toGrey(img, format), nil
 }
@@ -152,20 +155,12 @@ func checkSize(width, height int) error {
 	return nil
 }
 
-// HEICSignatures are the ways in which a HEIC file starts, in the form of image.RegisterFormat.
-var HEICSignatures = []string{"????ftypheic", "????ftypheix", "????ftypmif1"}
-
-func explain(err error, data []byte) error {
+func explain(err error) error {
 	switch {
 	case errors.Is(err, io.ErrUnexpectedEOF), errors.Is(err, io.EOF), errors.Is(err, png.FormatError("not enough pixel data")):
 		return errCutShort
-	case !errors.Is(err, image.ErrFormat):
-		return fmt.Errorf("the picture is damaged or of an unsupported kind: %w", err)
+	case errors.Is(err, image.ErrFormat):
+		return errNotPicture
 	}
-	for _, signature := range HEICSignatures {
-		if len(data) >= len(signature) && string(data[4:len(signature)]) == signature[4:] {
-			return errHEIC
-		}
-	}
-	return errNotPicture
+	return fmt.Errorf("the picture is damaged or of an unsupported kind: %w", err)
 }

@@ -198,6 +198,19 @@ func TestUnreadableFilesAreRefusedByName(t *testing.T) {
 	expect("limit of 256 MB")
 }
 
+func TestHEICSizeIsThatOfTheWholeGrid(t *testing.T) {
+	const box = "\x00\x00\x00\x14ispe\x00\x00\x00\x00"
+	const tile, grid = box + "\x00\x00\x02\x00\x00\x00\x02\x00", box + "\x00\x00\x9c\x40\x00\x00\x75\x30"
+	d := Decoder{HEIC: func([]byte) (image.Image, error) { return sample(2, 2), nil }}
+	start := "\x00\x00\x00\x18ftypheix" + strings.Repeat(".", 1<<16)
+	if _, err := d.Decode([]byte(start + tile)); err != nil {
+		t.Error(err)
+	}
+	if _, err := d.Decode([]byte(start + tile + grid + tile)); err == nil || !strings.Contains(err.Error(), "40000×30000") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestSaveIsPrivateAndLossless(t *testing.T) {
 	path, want := filepath.Join(t.TempDir(), "a.png"), greyOf(sample(9, 7))
 	if err := Save(path, want); err != nil {

@@ -2,6 +2,7 @@
 package gallery
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -115,6 +116,9 @@ func (g *Gallery) add(e Entry) error {
 	g.Entries = append(g.Entries, e)
 	return nil
 }
+
+// Spelling returns a name as the gallery's entries have it, or as it is if they do not.
+func (g *Gallery) Spelling(name string) string { return cmp.Or(g.spellings[identity(name)], name) }
 
 // tidy composes accents, which a Mac stores apart, and drops spaces at either end.
 func tidy(name string) string { return norm.NFC.String(strings.TrimSpace(name)) }

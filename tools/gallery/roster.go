@@ -19,7 +19,7 @@ const RosterName = "people.csv"
 type Roster struct {
 	// Changed is true if the file must be written again.
 	Changed bool
-	// Notes tell the user whose numbers were retired.
+	// Notes tell the user of the rows that have no photos.
 	Notes []string
 
 	path  string
@@ -132,7 +132,8 @@ func (r *Roster) Enrol(names []string, previous []model.Person) ([]model.Person,
 		}
 		people[i], enrolled[row] = model.Person{Name: name, ID: person.ID, Card: person.Card}, true
 	}
-	r.rewrite(enrolled)
+	// A row that the last model did not hold either was typed ahead of its photos, or is misspelt.
+	r.rewrite(enrolled, func(p model.Person) bool { return previous != nil && holders[p.ID] == "" })
 	return people, nil
 }
 
@@ -142,16 +143,19 @@ func (r *Roster) conflict(format string, args ...any) error {
 }
 
 // rewrite makes each name safe for spreadsheets, and erases all but the number of those no longer enrolled.
-func (r *Roster) rewrite(enrolled map[int]bool) {
+func (r *Roster) rewrite(enrolled map[int]bool, awaited func(model.Person) bool) {
 	for i, person := range r.people {
 		row := &r.table.Rows[i]
-		if !enrolled[i] && person.ID != 0 && person.Name != "" {
+		r.table.set(row, "name", guard(person.Name))
+		switch {
+		case enrolled[i] || person.Name == "":
+		case person.ID == 0 || awaited(person):
+			r.Notes = append(r.Notes, fmt.Sprintf("%s: line %d: %q has no photos, and is not enrolled", r.path, row.Line, person.Name))
+		default:
+			r.Notes = append(r.Notes, fmt.Sprintf("%q is not in the gallery, so number %d is retired. Its row was %q", person.Name, person.ID, row.cells))
 			id := row.Text("id")
 			*row, r.people[i], r.Changed = Row{}, model.Person{ID: person.ID}, true
 			r.table.set(row, "id", id)
-			r.Notes = append(r.Notes, fmt.Sprintf("%q is no longer in the gallery, so number %d is retired", person.Name, person.ID))
-		} else {
-			r.table.set(row, "name", guard(person.Name))
 		}
 	}
 }

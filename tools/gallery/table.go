@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"os"
 	"regexp"
 	"slices"
@@ -61,6 +62,15 @@ func (r Row) Whole(column string, least, most uint64) (uint64, error) {
 		}
 	}
 	return 0, fmt.Errorf("line %d: %s is %.40q, but must be a whole number from %d to %d, in plain digits", r.Line, column, r.Text(column), least, most)
+}
+
+// Decimal returns the cell in the named column as a finite number, written with a decimal point or comma.
+func (r Row) Decimal(column string) (float64, error) {
+	v, err := strconv.ParseFloat(strings.Replace(r.Text(column), ",", ".", 1), 32)
+	if err != nil || math.IsNaN(v) || math.IsInf(v, 0) {
+		return 0, fmt.Errorf("line %d: %s is %.40q, but must be a number", r.Line, column, r.Text(column))
+	}
+	return v, nil
 }
 
 // ReadTable reads a CSV file. Its header is the first row that names all the required columns, in any letter case.

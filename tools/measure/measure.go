@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"glimpse/model"
+	"glimpse/model/face"
 	"glimpse/tools/gallery"
 	"glimpse/tools/packing"
 )
@@ -25,6 +26,10 @@ type Options struct {
 	ProbeSizes []int
 	// Conditions are simulated on copies of the probes.
 	Conditions []string
+	// Boxes are the true boxes of uncropped probes, by absolute path.
+	Boxes map[string]face.Box
+	// Clip, if set, is shown to each model that has strangers.
+	Clip *Clip
 	// Fault is told of each picture that cannot be used.
 	Fault func(error)
 }
@@ -61,7 +66,7 @@ func Run(packer *packing.Packer, entries []gallery.Entry, options Options) (*Rep
 	if err != nil {
 		return nil, err
 	}
-	report := &Report{FalseAccept: packer.FalseAccept, Packs: len(rounds)}
+	report := &Report{FalseAccept: packer.FalseAccept, Packs: len(rounds), Groups: []Group{}, Trials: []Trial{}}
 	for i := range rounds {
 		r := &rounds[i]
 		start := time.Now()
@@ -74,6 +79,11 @@ func Run(packer *packing.Packer, entries []gallery.Entry, options Options) (*Rep
 			report.PackSeconds, report.ModelBytes = time.Since(start).Seconds(), len(packed.File)
 		}
 		report.Trials = append(report.Trials, s.probe(r, packed.Model)...)
+		if s.Clip != nil && (r.open || s.ClosedSet) {
+			if err := report.watch(s.Clip, r, packed.Model); err != nil {
+				return nil, err
+			}
+		}
 	}
 	report.summarise(s.probes)
 	return report, nil
@@ -94,7 +104,7 @@ func load(packer *packing.Packer, entries []gallery.Entry, options Options) (*st
 	s := &study{Options: options, packer: packer}
 	others := withRole(entries, gallery.Enrol, gallery.Train)
 	probes := withRole(entries, gallery.Probe)
-	if s.drawn = len(probes) == 0; s.drawn {
+	if s.drawn = len(probes) == 0 && s.Clip == nil; s.drawn {
 		probes = withRole(entries, gallery.Enrol)
 	}
 	s.photos = packer.Load(others)
@@ -104,8 +114,11 @@ func load(packer *packing.Packer, entries []gallery.Entry, options Options) (*st
 	if _, err := packing.Gather(gallery.People(entries), s.photos); err != nil {
 		return nil, err
 	}
+	if err := s.checkBoxes(probes); err != nil {
+		return nil, err
+	}
 	s.loadProbes(probes)
-	if len(s.probes) == 0 {
+	if len(s.probes) == 0 && s.Clip == nil {
 		return nil, errors.New("no probe could be read")
 	}
 	return s, nil

@@ -5,9 +5,10 @@ import (
 	"fmt"
 	"image"
 	"math/rand/v2"
+	"time"
 
-	"glimpse/device/picture"
 	"glimpse/model/face"
+	"glimpse/model/finder"
 	"glimpse/tools/gallery"
 	"glimpse/tools/packing"
 )
@@ -40,19 +41,27 @@ type probe struct {
 	face face.Face
 	// original is a cropped probe before it was made small.
 	original *image.Gray
+	// An uncropped probe was searched, which took searchTime. If its true box is known, falseFaces counts the others found.
+	searched, boxed bool
+	searchTime      time.Duration
+	falseFaces      int
 }
 
 func (s *study) loadProbes(entries []gallery.Entry) {
 	variants, faults := make([][]probe, len(entries)), make([]error, len(entries))
 	s.packer.Each("reading probes", len(entries), func() func(int) {
-		var decoder picture.Decoder
+		decoder := packing.NewDecoder()
+		variantsOf := s.croppedVariants
+		if s.packer.Finder != nil {
+			variantsOf = search{s, s.packer.Finder.NewSearcher(finder.Options{})}.variants
+		}
 		return func(i int) {
 			img, err := decoder.Load(entries[i].Path)
 			if faults[i] = err; err != nil {
 				return
 			}
 			p := probe{Entry: entries[i], variant: Variant{Group: cmp.Or(entries[i].Group, "all")}}
-			variants[i] = s.croppedVariants(p, img, rand.New(rand.NewPCG(s.Seed, uint64(i))))
+			variants[i] = variantsOf(p, img, rand.New(rand.NewPCG(s.Seed, uint64(i))))
 		}
 	})
 	for i := range entries {

@@ -19,6 +19,7 @@ type Report struct {
 	ModelBytes  int         `json:"model_bytes"`
 	Groups      []Group     `json:"groups"`
 	Confusions  []Confusion `json:"confusions"`
+	Clip        *ClipReport `json:"clip,omitempty"`
 	Trials      []Trial     `json:"probes"`
 }
 
@@ -39,10 +40,16 @@ type Group struct {
 	BicubicPSNR *float64 `json:"bicubic_psnr,omitempty"`
 	BicubicSSIM *float64 `json:"bicubic_ssim,omitempty"`
 
+	Found *float64 `json:"found,omitempty"`
+	// FalseFaces is for each hundred pictures.
+	FalseFaces *float64 `json:"false_faces,omitempty"`
+
+	FindMilliseconds *float64 `json:"find_ms,omitempty"`
 	NameMilliseconds *float64 `json:"name_ms"`
 
 	// known and strangers are the trials of the open rounds, and ranked are enrolled people's in the ranked rounds.
 	known, strangers, ranked []*Trial
+	probes                   []probe
 }
 
 // Confusion counts the probes of one person that were nearest to another.
@@ -63,7 +70,7 @@ func (r *Report) summarise(probes []probe) {
 	}
 	for _, p := range probes {
 		if g := groups[p.variant]; g != nil {
-			g.Probes++
+			g.probes = append(g.probes, p)
 		}
 	}
 	for _, g := range groups {
@@ -88,6 +95,14 @@ func (g *Group) add(t *Trial) {
 }
 
 func (g *Group) summarise() {
+	g.Probes = len(g.probes)
+	if g.probes[0].searched {
+		g.Found = percent(g.probes, func(p probe) bool { return p.face.Picture != nil })
+		g.FindMilliseconds = mean(g.probes, func(p probe) float64 { return 1000 * p.searchTime.Seconds() })
+	}
+	if g.probes[0].boxed {
+		g.FalseFaces = mean(g.probes, func(p probe) float64 { return 100 * float64(p.falseFaces) })
+	}
 	g.Rank1 = percent(g.ranked, (*Trial).right)
 	g.Named = g.namedAt(hindsightRate)
 	g.ShippedNamed = percent(g.known, func(t *Trial) bool { return t.Name != nil && t.right() })

@@ -77,9 +77,12 @@ func (s *study) chooseStrangers(names []string, random *rand.Rand) []round {
 	}
 	everyone := s.newRound(names, func(int) bool { return false })
 	everyone.ranked, everyone.open = true, len(names) == 1
-	rounds := []round{everyone}
 	if s.ClosedSet || len(names) == 1 {
-		return rounds
+		return []round{everyone}
+	}
+	var rounds []round
+	if len(s.probes) > 0 {
+		rounds = append(rounds, everyone)
 	}
 	for fold := range min(folds, len(names)) {
 		r := s.newRound(names, func(person int) bool { return person%folds == fold })

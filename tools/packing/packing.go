@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"glimpse/model"
+	"glimpse/model/finder"
 	"glimpse/tools/fit"
 	"glimpse/tools/gallery"
 )
@@ -16,6 +17,8 @@ type Packer struct {
 	fit.Options
 	Method      fit.Method
 	FalseAccept float64
+	// Finder is nil if each picture is already just a face.
+	Finder *finder.Finder
 }
 
 // Packed is a model's file, and the model as a box will read it from that file.
@@ -57,7 +60,7 @@ func (p *Packer) Pack(set *fit.Set, people []model.Person) (*Packed, error) {
 	if err != nil {
 		return nil, err
 	}
-	fitted := model.Model{People: people, FalseAccept: p.FalseAccept, Recogniser: result.Recogniser}
+	fitted := model.Model{People: people, FalseAccept: p.FalseAccept, Recogniser: result.Recogniser, Finder: p.Finder}
 	packed := &Packed{File: fitted.Encode(), Notes: result.Notes}
 	if packed.Model, err = model.Decode(packed.File); err != nil {
 		return nil, fmt.Errorf("a box could not read this model: %w", err)

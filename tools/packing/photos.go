@@ -2,20 +2,14 @@ package packing
 
 import (
 	"errors"
+	"fmt"
 	"image"
+	"slices"
 
-	"github.com/gen2brain/heic"
-
-	"glimpse/device/picture"
 	"glimpse/model/face"
+	"glimpse/model/finder"
 	"glimpse/tools/gallery"
 )
-
-func init() {
-	for _, signature := range picture.HEICSignatures {
-		image.RegisterFormat("heic", signature, heic.Decode, heic.DecodeConfig)
-	}
-}
 
 // ErrLeftOut is in the error of a picture that could be read, but has no face to use.
 var ErrLeftOut = errors.New("left out")
@@ -32,7 +26,8 @@ type Photo struct {
 func (p *Packer) Load(entries []gallery.Entry) []Photo {
 	photos := make([]Photo, len(entries))
 	p.Each("reading photos", len(entries), func() func(int) {
-		var decoder picture.Decoder
+		decoder := NewDecoder()
+		searchers := map[int]*finder.Searcher{}
 		return func(i int) {
 			photo := &photos[i]
 			photo.Entry = entries[i]
@@ -41,8 +36,37 @@ func (p *Packer) Load(entries []gallery.Entry) []Photo {
 				photo.Err = err
 				return
 			}
-			photo.Face = CutOut(face.Cropped(img))
+			subject, err := p.subject(img, searchers)
+			if err != nil {
+				photo.Err = fmt.Errorf("%s: %w, since %w", photo.Path, ErrLeftOut, err)
+				return
+			}
+			photo.Face = CutOut(subject)
 		}
 	})
 	return photos
+}
+
+// subject returns the face that a photo was taken of. searchers are a worker's, by the least size that they look for.
+func (p *Packer) subject(img *image.Gray, searchers map[int]*finder.Searcher) (face.Face, error) {
+	if p.Finder == nil {
+		return face.Cropped(img), nil
+	}
+	// Nearly all the work is in the smallest faces, which matter only if there is no larger one.
+	const largePhoto, largeFace = 1000, 40
+	sizes := []int{0}
+	if min(img.Rect.Dx(), img.Rect.Dy()) >= largePhoto {
+		sizes = []int{largeFace, 0}
+	}
+	var faces []finder.Found
+	for _, least := range sizes {
+		if searchers[least] == nil {
+			searchers[least] = p.Finder.NewSearcher(finder.Options{MinSize: least})
+		}
+		faces = searchers[least].Find(img)
+		if slices.ContainsFunc(faces, func(f finder.Found) bool { return f.Box.W >= 2*largeFace }) {
+			break
+		}
+	}
+	return finder.Subject(faces, img.Rect)
 }
