@@ -9,6 +9,8 @@ import (
 	"os"
 
 	"github.com/spf13/cobra"
+
+	"glimpse/kernels"
 )
 
 // version is set by the linker.
@@ -25,6 +27,7 @@ func newRootCommand() *cobra.Command {
   glimpse run --model site.glm --source /dev/video0 --serial /dev/ttyUSB0
   glimpse doctor --config glimpse.toml`,
 		Version:           version,
+		PersistentPreRunE: func(*cobra.Command, []string) error { return kernels.CheckEnvironment() },
 		SilenceErrors:     true,
 		SilenceUsage:      true,
 		CompletionOptions: cobra.CompletionOptions{HiddenDefaultCmd: true},
