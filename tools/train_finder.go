@@ -49,6 +49,6 @@ the BACKDROPS folders. No backdrop may show a face.`,
 		},
 	}
 	command.Flags().StringVarP(&out, "output", "o", ".", "the `folder` to write the weights to")
-	command.Flags().IntVar(&steps, "steps", 150000, "how many batches to train the largest network on")
+	command.Flags().IntVar(&steps, "steps", 240000, "how many batches to train the largest network on")
 	return command
 }

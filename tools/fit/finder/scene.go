@@ -90,7 +90,7 @@ func (p *painter) room(s *scene, width float32) (centre face.Point, found bool) 
 	const tries = 6
 	for range tries {
 		centre = face.Point{X: p.between(0.4*width, sceneSide-0.4*width), Y: p.between(0.5*width, sceneSide-0.5*width)}
-		if !slices.ContainsFunc(s.faces, func(f face.Face) bool { return distance(f.Box.Centre(), centre) < 0.6*f.Box.W+1.6*width }) {
+		if !slices.ContainsFunc(s.faces, func(f face.Face) bool { return distance(f.Box.Centre(), centre) < 0.7*f.Box.W+1.6*width }) {
 			return centre, true
 		}
 	}
@@ -116,7 +116,8 @@ func (p *painter) head(s *scene, centre face.Point, width float32) {
 	toScene := placed(centre, across, side/stretch, lean).After(face.Affine{XX: 2, X0: -1, YY: 2, Y0: -1})
 	var pose degrade.Pose
 	if p.chance(0.65) {
-		pose = degrade.Pose{Yaw: p.between(-0.5, 0.5), Pitch: p.between(-0.45, 0.45)}
+		// The warp takes a head to face forward, and mangles one that is far from that.
+		pose = degrade.Pose{Yaw: p.between(-0.55, 0.55) * unit(1.2-1.5*h.turn), Pitch: p.between(-0.45, 0.45)}
 	}
 	outline := p.outline()
 	p.paste(h, toScene, pose, outline)
@@ -124,17 +125,28 @@ func (p *painter) head(s *scene, centre face.Point, width float32) {
 	toTemplate := frame.Inverse()
 	moved := func(at face.Point) face.Point { return toScene.Apply(pose.Turn(toTemplate.Apply(at))) }
 	for i := range h.faces {
-		f := carried(&h.faces[i], moved, mirrored)
-		if i == h.index {
-			s.faces = append(s.faces, f)
-		} else if outline.cover(toTemplate.Apply(h.faces[i].Box.Centre())) > 0 || outline.square {
-			s.bystanders = append(s.bystanders, f.Box)
+		if i != h.index && (outline.square || outline.cover(toTemplate.Apply(h.faces[i].Box.Centre())) > 0) {
+			s.bystanders = append(s.bystanders, carried(&h.faces[i], moved, mirrored).Box)
 		}
 	}
+	f := carried(source, moved, mirrored)
+	if p.chance(0.05) {
+		p.hair(f.Box, lean)
+		return
+	}
+	s.faces = append(s.faces, f)
 	if p.chance(0.08) {
 		// A hand, a scarf or a brim hides part of the face.
 		p.thing(toScene.Apply(face.Point{X: p.between(0, 1), Y: pick(p.dice, []float32{0, 0.9})}), width*p.between(0.3, 0.6), lean)
 	}
+}
+
+// hair covers a face, so that the back of a head is not taken for one.
+func (p *painter) hair(box face.Box, lean float32) {
+	s := shape{place: placed(box.Centre(), 1.2*box.W, 1.1*box.H, lean), round: true, softness: 1 + box.W/10}
+	p.fill(&s, pick(p.dice, p.stock.backdrops), box.W, box.H)
+	s.tone, s.contrast = p.logSpread(0.02, 0.4), p.between(0, 0.3)
+	p.paint(&s)
 }
 
 // carried returns the labels of f after its picture has been moved.

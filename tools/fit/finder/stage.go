@@ -22,7 +22,7 @@ type lesson struct {
 var screening = lesson{name: "screen", side: 20, zoom: 1.8, placing: 0.12, layers: func(n *learn.Net) *learn.Value {
 	x := n.Conv(n.Input(), 16, valid(4, 2), hidden)
 	x = n.Conv(x, 32, valid(3, 2), hidden)
-	return n.Dense(n.Dense(x, 48, hidden), finder.StageChannels, learn.Ending{})
+	return n.Dense(n.Dense(x, 64, hidden), finder.StageChannels, learn.Ending{})
 }}
 
 var refining = lesson{name: "refiner", side: 40, zoom: 1.75, settled: 0.7, placing: 0.25, layers: func(n *learn.Net) *learn.Value {

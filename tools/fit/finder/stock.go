@@ -4,7 +4,6 @@ import (
 	"errors"
 	"image"
 	"io/fs"
-	"math"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -30,6 +29,8 @@ type head struct {
 	// faces is everyone in the photo, and index is this one among them.
 	faces []face.Face
 	index int
+	// turn is how far the nose is from between the eyes, as a share of their distance.
+	turn float32
 }
 
 // LoadBackdrops reads the JPEG files in the folders and below them, none of which may show a face.
@@ -81,9 +82,8 @@ func (s *stock) add(photo *lfw.Photo) {
 			continue
 		}
 		marks := &f.Landmarks
-		turn := float64((marks[2].X - (marks[0].X+marks[1].X)/2) / max(marks[1].X-marks[0].X, 1))
-		h := &head{pyramid, photo.Faces, i}
-		for range int(min(1+math.Pow(turn/usualTurn, 2), mostCopies)) {
+		h := &head{pyramid, photo.Faces, i, abs(marks[2].X-(marks[0].X+marks[1].X)/2) / max(marks[1].X-marks[0].X, 1)}
+		for range int(min(1+h.turn*h.turn/(usualTurn*usualTurn), mostCopies)) {
 			s.heads = append(s.heads, h)
 		}
 	}

@@ -15,7 +15,7 @@ import (
 
 // How many mistakes each network may make in a cluttered frame of 320×240. The first two set
 // how long a search takes.
-const falseProposals, falseScreened, falseFaces = 40, 2, 0.1
+const falseProposals, falseScreened, falseFaces = 30, 2, 0.1
 
 type trainer struct {
 	dice
@@ -29,20 +29,20 @@ type trainer struct {
 func Train(photos []lfw.Photo, backdrops []*image.Gray, steps int, progress io.Writer) (*finder.Finder, error) {
 	t := &trainer{dice: newDice(1), progress: progress}
 	var err error
-	if t.scenes, err = paintScenes(photos, backdrops, false, steps/4+1); err != nil {
+	if t.scenes, err = paintScenes(photos, backdrops, false, steps/5+1); err != nil {
 		return nil, err
 	}
 	if t.heldOut, err = paintScenes(photos, backdrops, true, min(steps/8+1, 4000)); err != nil {
 		return nil, err
 	}
 	f := &t.finder
-	if err := t.trainProposer(steps/2 + 1); err != nil {
+	if err := t.trainProposer(steps*2/3 + 1); err != nil {
 		return nil, err
 	}
 	// Each network learns from more mistakes than it will meet.
 	const lenience = 3
 	f.Proposer.Threshold = t.threshold(proposed, lenience*falseProposals)
-	if err := t.trainStage(&f.Screen, screening, t.decoys(proposed), steps); err != nil {
+	if err := t.trainStage(&f.Screen, screening, t.decoys(proposed), 2*steps); err != nil {
 		return nil, err
 	}
 	f.Screen.Threshold = t.threshold(screened, 2*lenience*falseScreened)
