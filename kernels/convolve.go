@@ -126,6 +126,9 @@ func (c *Convolver) forward(conv *Convolution, out, in, weights []float32, endin
 		ending.Residual != nil && len(ending.Residual) != len(out) {
 		panic(ErrShape)
 	}
+	if c.forwardNarrow(out, in, weights, ending) {
+		return
+	}
 	weightRows := len(weights) / conv.Channels
 	c.bands(func(pixels []place, down, across span) {
 		for first := 0; first < conv.Channels; first += panel {

@@ -24,6 +24,7 @@ var families = map[string][]vm.Kernel{
 	"vector": vectorKernels,
 
 	"pixels": pixelKernels,
+	"narrow": narrowKernels,
 }
 
 func main() {
