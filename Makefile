@@ -25,3 +25,19 @@ install: build
 
 clean:
 	rm -rf bin dist out
+
+# make dist-linux-arm64, and so on, builds one part of a release.
+BOXES   := $(addprefix dist-linux-,amd64 arm64 armv7)
+LAPTOPS := dist-darwin-amd64 dist-darwin-arm64 dist-windows-amd64
+.PHONY: dist $(BOXES) $(LAPTOPS)
+
+dist: $(BOXES) $(LAPTOPS)
+	cd dist && sha256sum glimpse* > SHA256SUMS
+
+$(BOXES): dist-linux-%:
+	GOOS=linux GOARCH=$(*:armv7=arm) GOARM=7 $(MAKE) build BIN=out/linux-$*
+	tools/dist/package $* $(VERSION) out/linux-$*
+
+$(LAPTOPS): dist-%:
+	GOOS=$(word 1,$(subst -, ,$*)) GOARCH=$(word 2,$(subst -, ,$*)) \
+		$(GO_BUILD) -o dist/glimpse-tools_$(VERSION)_$(subst -,_,$*)$(if $(findstring windows,$*),.exe) ./tools

@@ -43,6 +43,7 @@ var commands = []func() *cobra.Command{
 	inspectCommand,
 	evalCommand,
 	trainCommand,
+	flashCommand,
 }
 
 // oneArgument checks a command's arguments, and says what is missing.
