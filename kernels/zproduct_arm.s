@@ -33,48 +33,95 @@ l4:
 	ADD R4, R7, R8 // add r8, r7, r4
 	ADD R4, R8, R9 // add r9, r8, r4
 	MOVW k+44(FP), R12
-	WORD $0xf4a30c8f // vld1.32 {d0[]}, [r3]
-	WORD $0xf4a72c8f // vld1.32 {d2[]}, [r7]
-	WORD $0xf4a84c8f // vld1.32 {d4[]}, [r8]
-	WORD $0xf4a96c8f // vld1.32 {d6[]}, [r9]
+	CMP $4, R12 // cmp r12, #4
+	BLT l5 // blt l5
+l6:
 	WORD $0xf425ea8f // vld1.32 {d14, d15}, [r5]
 	ADD $16, R5, R11 // add r11, r5, #16
 	WORD $0xf42bca8f // vld1.32 {d12, d13}, [r11]
-	SUB $1, R12, R12 // sub r12, r12, #1
+	ADD R6, R5, R5 // add r5, r5, r6
+	WORD $0xf4230a8f // vld1.32 {d0, d1}, [r3]
+	ADD $16, R3, R3 // add r3, r3, #16
+	WORD $0xf4272a8f // vld1.32 {d2, d3}, [r7]
+	ADD $16, R7, R7 // add r7, r7, #16
+	WORD $0xf425aa8f // vld1.32 {d10, d11}, [r5]
+	ADD $16, R5, R11 // add r11, r5, #16
+	WORD $0xf42b8a8f // vld1.32 {d8, d9}, [r11]
+	ADD R6, R5, R5 // add r5, r5, r6
+	WORD $0xf4284a8f // vld1.32 {d4, d5}, [r8]
+	ADD $16, R8, R8 // add r8, r8, #16
+	WORD $0xf4296a8f // vld1.32 {d6, d7}, [r9]
+	ADD $16, R9, R9 // add r9, r9, #16
+	WORD $0xf3eee140 // vmla.f32 q15, q7, d0[0]
+	WORD $0xf3eea142 // vmla.f32 q13, q7, d2[0]
+	WORD $0xf3ee6144 // vmla.f32 q11, q7, d4[0]
+	WORD $0xf3ee2146 // vmla.f32 q9, q7, d6[0]
+	WORD $0xf3ecc140 // vmla.f32 q14, q6, d0[0]
+	WORD $0xf3ec8142 // vmla.f32 q12, q6, d2[0]
+	WORD $0xf3ec4144 // vmla.f32 q10, q6, d4[0]
+	WORD $0xf3ec0146 // vmla.f32 q8, q6, d6[0]
+	WORD $0xf3eae160 // vmla.f32 q15, q5, d0[1]
+	WORD $0xf3eaa162 // vmla.f32 q13, q5, d2[1]
+	WORD $0xf3ea6164 // vmla.f32 q11, q5, d4[1]
+	WORD $0xf3ea2166 // vmla.f32 q9, q5, d6[1]
+	WORD $0xf3e8c160 // vmla.f32 q14, q4, d0[1]
+	WORD $0xf3e88162 // vmla.f32 q12, q4, d2[1]
+	WORD $0xf3e84164 // vmla.f32 q10, q4, d4[1]
+	WORD $0xf3e80166 // vmla.f32 q8, q4, d6[1]
+	WORD $0xf425ea8f // vld1.32 {d14, d15}, [r5]
+	ADD $16, R5, R11 // add r11, r5, #16
+	WORD $0xf42bca8f // vld1.32 {d12, d13}, [r11]
+	ADD R6, R5, R5 // add r5, r5, r6
+	WORD $0xf425aa8f // vld1.32 {d10, d11}, [r5]
+	ADD $16, R5, R11 // add r11, r5, #16
+	WORD $0xf42b8a8f // vld1.32 {d8, d9}, [r11]
+	ADD R6, R5, R5 // add r5, r5, r6
+	WORD $0xf3eee141 // vmla.f32 q15, q7, d1[0]
+	WORD $0xf3eea143 // vmla.f32 q13, q7, d3[0]
+	WORD $0xf3ee6145 // vmla.f32 q11, q7, d5[0]
+	WORD $0xf3ee2147 // vmla.f32 q9, q7, d7[0]
+	WORD $0xf3ecc141 // vmla.f32 q14, q6, d1[0]
+	WORD $0xf3ec8143 // vmla.f32 q12, q6, d3[0]
+	WORD $0xf3ec4145 // vmla.f32 q10, q6, d5[0]
+	WORD $0xf3ec0147 // vmla.f32 q8, q6, d7[0]
+	WORD $0xf3eae161 // vmla.f32 q15, q5, d1[1]
+	WORD $0xf3eaa163 // vmla.f32 q13, q5, d3[1]
+	WORD $0xf3ea6165 // vmla.f32 q11, q5, d5[1]
+	WORD $0xf3ea2167 // vmla.f32 q9, q5, d7[1]
+	WORD $0xf3e8c161 // vmla.f32 q14, q4, d1[1]
+	WORD $0xf3e88163 // vmla.f32 q12, q4, d3[1]
+	WORD $0xf3e84165 // vmla.f32 q10, q4, d5[1]
+	WORD $0xf3e80167 // vmla.f32 q8, q4, d7[1]
+	SUB $4, R12, R12 // sub r12, r12, #4
+	CMP $4, R12 // cmp r12, #4
+	BGE l6 // bge l6
+l5:
 	CMP $1, R12 // cmp r12, #1
-	BLT l5 // blt l5
-l6:
+	BLT l7 // blt l7
+l8:
+	WORD $0xf4a30c8f // vld1.32 {d0[]}, [r3]
+	WORD $0xf425ea8f // vld1.32 {d14, d15}, [r5]
+	ADD $16, R5, R11 // add r11, r5, #16
+	WORD $0xf42bca8f // vld1.32 {d12, d13}, [r11]
+	ADD R6, R5, R5 // add r5, r5, r6
+	WORD $0xf4a72c8f // vld1.32 {d2[]}, [r7]
+	WORD $0xf4a84c8f // vld1.32 {d4[]}, [r8]
+	WORD $0xf4a96c8f // vld1.32 {d6[]}, [r9]
 	ADD $4, R3, R3 // add r3, r3, #4
 	ADD $4, R7, R7 // add r7, r7, #4
 	ADD $4, R8, R8 // add r8, r8, #4
 	ADD $4, R9, R9 // add r9, r9, #4
-	ADD R6, R5, R5 // add r5, r5, r6
 	WORD $0xf3eee140 // vmla.f32 q15, q7, d0[0]
 	WORD $0xf3eea142 // vmla.f32 q13, q7, d2[0]
 	WORD $0xf3ee6144 // vmla.f32 q11, q7, d4[0]
 	WORD $0xf3ee2146 // vmla.f32 q9, q7, d6[0]
-	WORD $0xf425ea8f // vld1.32 {d14, d15}, [r5]
 	WORD $0xf3ecc140 // vmla.f32 q14, q6, d0[0]
-	WORD $0xf4a30c8f // vld1.32 {d0[]}, [r3]
 	WORD $0xf3ec8142 // vmla.f32 q12, q6, d2[0]
-	WORD $0xf4a72c8f // vld1.32 {d2[]}, [r7]
 	WORD $0xf3ec4144 // vmla.f32 q10, q6, d4[0]
-	WORD $0xf4a84c8f // vld1.32 {d4[]}, [r8]
 	WORD $0xf3ec0146 // vmla.f32 q8, q6, d6[0]
-	WORD $0xf4a96c8f // vld1.32 {d6[]}, [r9]
-	ADD $16, R5, R11 // add r11, r5, #16
-	WORD $0xf42bca8f // vld1.32 {d12, d13}, [r11]
 	SUB.S $1, R12 // subs r12, r12, #1
-	BNE l6 // bne l6
-l5:
-	WORD $0xf3eee140 // vmla.f32 q15, q7, d0[0]
-	WORD $0xf3eea142 // vmla.f32 q13, q7, d2[0]
-	WORD $0xf3ee6144 // vmla.f32 q11, q7, d4[0]
-	WORD $0xf3ee2146 // vmla.f32 q9, q7, d6[0]
-	WORD $0xf3ecc140 // vmla.f32 q14, q6, d0[0]
-	WORD $0xf3ec8142 // vmla.f32 q12, q6, d2[0]
-	WORD $0xf3ec4144 // vmla.f32 q10, q6, d4[0]
-	WORD $0xf3ec0146 // vmla.f32 q8, q6, d6[0]
+	BNE l8 // bne l8
+l7:
 	MOVW c_base+24(FP), R3
 	ADD R2, R3, R3 // add r3, r3, r2
 	MOVW ldc+56(FP), R4
@@ -84,7 +131,7 @@ l5:
 	MOVW beta+64(FP), R5
 	AND $2147483647, R5
 	CMP $0, R5 // cmp r5, #0
-	BEQ l8 // beq l8
+	BEQ l10 // beq l10
 	MOVW beta+64(FP), R6
 	WORD $0xeeac6b10 // vdup.32 q6, r6
 	WORD $0xf34eedde // vmul.f32 q15, q15, q7
@@ -131,8 +178,8 @@ l5:
 	ADD $16, R3, R11 // add r11, r3, #16
 	WORD $0xf44b0a8f // vst1.32 {d16, d17}, [r11]
 	ADD R4, R3, R3 // add r3, r3, r4
-	B l7
-l8:
+	B l9
+l10:
 	WORD $0xf34eedde // vmul.f32 q15, q15, q7
 	WORD $0xf443ea8f // vst1.32 {d30, d31}, [r3]
 	WORD $0xf34ccdde // vmul.f32 q14, q14, q7
@@ -157,15 +204,15 @@ l8:
 	ADD $16, R3, R11 // add r11, r3, #16
 	WORD $0xf44b0a8f // vst1.32 {d16, d17}, [r11]
 	ADD R4, R3, R3 // add r3, r3, r4
-l7:
+l9:
 	ADD $32, R2, R2 // add r2, r2, #32
 	SUB $8, R1, R1 // sub r1, r1, #8
 	CMP $8, R1 // cmp r1, #8
 	BGE l4 // bge l4
 l3:
 	CMP $4, R1 // cmp r1, #4
-	BLT l9 // blt l9
-l10:
+	BLT l11 // blt l11
+l12:
 	// Tile of 4×4.
 	WORD $0xf34ee1fe // veor q15, q15, q15
 	WORD $0xf34cc1fc // veor q14, q14, q14
@@ -182,36 +229,26 @@ l10:
 	ADD R4, R7, R8 // add r8, r7, r4
 	ADD R4, R8, R9 // add r9, r8, r4
 	MOVW k+44(FP), R12
+	CMP $1, R12 // cmp r12, #1
+	BLT l13 // blt l13
+l14:
 	WORD $0xf4a30c8f // vld1.32 {d0[]}, [r3]
+	WORD $0xf4656a8f // vld1.32 {d22, d23}, [r5]
+	ADD R6, R5, R5 // add r5, r5, r6
 	WORD $0xf4a72c8f // vld1.32 {d2[]}, [r7]
 	WORD $0xf4a84c8f // vld1.32 {d4[]}, [r8]
 	WORD $0xf4a96c8f // vld1.32 {d6[]}, [r9]
-	WORD $0xf4656a8f // vld1.32 {d22, d23}, [r5]
-	SUB $1, R12, R12 // sub r12, r12, #1
-	CMP $1, R12 // cmp r12, #1
-	BLT l11 // blt l11
-l12:
 	ADD $4, R3, R3 // add r3, r3, #4
 	ADD $4, R7, R7 // add r7, r7, #4
 	ADD $4, R8, R8 // add r8, r8, #4
 	ADD $4, R9, R9 // add r9, r9, #4
-	ADD R6, R5, R5 // add r5, r5, r6
 	WORD $0xf3e6e1c0 // vmla.f32 q15, q11, d0[0]
-	WORD $0xf4a30c8f // vld1.32 {d0[]}, [r3]
 	WORD $0xf3e6c1c2 // vmla.f32 q14, q11, d2[0]
-	WORD $0xf4a72c8f // vld1.32 {d2[]}, [r7]
 	WORD $0xf3e6a1c4 // vmla.f32 q13, q11, d4[0]
-	WORD $0xf4a84c8f // vld1.32 {d4[]}, [r8]
 	WORD $0xf3e681c6 // vmla.f32 q12, q11, d6[0]
-	WORD $0xf4a96c8f // vld1.32 {d6[]}, [r9]
-	WORD $0xf4656a8f // vld1.32 {d22, d23}, [r5]
 	SUB.S $1, R12 // subs r12, r12, #1
-	BNE l12 // bne l12
-l11:
-	WORD $0xf3e6e1c0 // vmla.f32 q15, q11, d0[0]
-	WORD $0xf3e6c1c2 // vmla.f32 q14, q11, d2[0]
-	WORD $0xf3e6a1c4 // vmla.f32 q13, q11, d4[0]
-	WORD $0xf3e681c6 // vmla.f32 q12, q11, d6[0]
+	BNE l14 // bne l14
+l13:
 	MOVW c_base+24(FP), R3
 	ADD R2, R3, R3 // add r3, r3, r2
 	MOVW ldc+56(FP), R4
@@ -221,7 +258,7 @@ l11:
 	MOVW beta+64(FP), R5
 	AND $2147483647, R5
 	CMP $0, R5 // cmp r5, #0
-	BEQ l14 // beq l14
+	BEQ l16 // beq l16
 	MOVW beta+64(FP), R6
 	WORD $0xeea46b90 // vdup.32 q10, r6
 	WORD $0xf34eedf6 // vmul.f32 q15, q15, q11
@@ -244,8 +281,8 @@ l11:
 	WORD $0xf2428df4 // vmla.f32 q12, q9, q10
 	WORD $0xf4438a8f // vst1.32 {d24, d25}, [r3]
 	ADD R4, R3, R3 // add r3, r3, r4
-	B l13
-l14:
+	B l15
+l16:
 	WORD $0xf34eedf6 // vmul.f32 q15, q15, q11
 	WORD $0xf443ea8f // vst1.32 {d30, d31}, [r3]
 	ADD R4, R3, R3 // add r3, r3, r4
@@ -258,14 +295,14 @@ l14:
 	WORD $0xf3488df6 // vmul.f32 q12, q12, q11
 	WORD $0xf4438a8f // vst1.32 {d24, d25}, [r3]
 	ADD R4, R3, R3 // add r3, r3, r4
-l13:
+l15:
 	ADD $16, R2, R2 // add r2, r2, #16
 	SUB $4, R1, R1 // sub r1, r1, #4
 	CMP $4, R1 // cmp r1, #4
-	BGE l10 // bge l10
-l9:
+	BGE l12 // bge l12
+l11:
 	CMP $0, R1 // cmp r1, #0
-	BEQ l15 // beq l15
+	BEQ l17 // beq l17
 	// Tile of 4×4.
 	WORD $0xf34ee1fe // veor q15, q15, q15
 	WORD $0xf34cc1fc // veor q14, q14, q14
@@ -282,56 +319,36 @@ l9:
 	ADD R4, R7, R8 // add r8, r7, r4
 	ADD R4, R8, R9 // add r9, r8, r4
 	MOVW k+44(FP), R12
+	CMP $1, R12 // cmp r12, #1
+	BLT l18 // blt l18
+l19:
 	WORD $0xf4a30c8f // vld1.32 {d0[]}, [r3]
-	WORD $0xf4a72c8f // vld1.32 {d2[]}, [r7]
-	WORD $0xf4a84c8f // vld1.32 {d4[]}, [r8]
-	WORD $0xf4a96c8f // vld1.32 {d6[]}, [r9]
 	WORD $0xf34661f6 // veor q11, q11, q11
 	WORD $0xf4e5680f // vld1.32 {d22[0]}, [r5]
 	CMP $1, R1 // cmp r1, #1
-	BEQ l16 // beq l16
+	BEQ l20 // beq l20
 	ADD $4, R5, R11 // add r11, r5, #4
 	WORD $0xf4eb688f // vld1.32 {d22[1]}, [r11]
 	CMP $2, R1 // cmp r1, #2
-	BEQ l16 // beq l16
+	BEQ l20 // beq l20
 	ADD $8, R5, R11 // add r11, r5, #8
 	WORD $0xf4eb780f // vld1.32 {d23[0]}, [r11]
-l16:
-	SUB $1, R12, R12 // sub r12, r12, #1
-	CMP $1, R12 // cmp r12, #1
-	BLT l17 // blt l17
-l18:
+l20:
+	ADD R6, R5, R5 // add r5, r5, r6
+	WORD $0xf4a72c8f // vld1.32 {d2[]}, [r7]
+	WORD $0xf4a84c8f // vld1.32 {d4[]}, [r8]
+	WORD $0xf4a96c8f // vld1.32 {d6[]}, [r9]
 	ADD $4, R3, R3 // add r3, r3, #4
 	ADD $4, R7, R7 // add r7, r7, #4
 	ADD $4, R8, R8 // add r8, r8, #4
 	ADD $4, R9, R9 // add r9, r9, #4
-	ADD R6, R5, R5 // add r5, r5, r6
 	WORD $0xf3e6e1c0 // vmla.f32 q15, q11, d0[0]
-	WORD $0xf4a30c8f // vld1.32 {d0[]}, [r3]
 	WORD $0xf3e6c1c2 // vmla.f32 q14, q11, d2[0]
-	WORD $0xf4a72c8f // vld1.32 {d2[]}, [r7]
 	WORD $0xf3e6a1c4 // vmla.f32 q13, q11, d4[0]
-	WORD $0xf4a84c8f // vld1.32 {d4[]}, [r8]
 	WORD $0xf3e681c6 // vmla.f32 q12, q11, d6[0]
-	WORD $0xf4a96c8f // vld1.32 {d6[]}, [r9]
-	WORD $0xf34661f6 // veor q11, q11, q11
-	WORD $0xf4e5680f // vld1.32 {d22[0]}, [r5]
-	CMP $1, R1 // cmp r1, #1
-	BEQ l19 // beq l19
-	ADD $4, R5, R11 // add r11, r5, #4
-	WORD $0xf4eb688f // vld1.32 {d22[1]}, [r11]
-	CMP $2, R1 // cmp r1, #2
-	BEQ l19 // beq l19
-	ADD $8, R5, R11 // add r11, r5, #8
-	WORD $0xf4eb780f // vld1.32 {d23[0]}, [r11]
-l19:
 	SUB.S $1, R12 // subs r12, r12, #1
-	BNE l18 // bne l18
-l17:
-	WORD $0xf3e6e1c0 // vmla.f32 q15, q11, d0[0]
-	WORD $0xf3e6c1c2 // vmla.f32 q14, q11, d2[0]
-	WORD $0xf3e6a1c4 // vmla.f32 q13, q11, d4[0]
-	WORD $0xf3e681c6 // vmla.f32 q12, q11, d6[0]
+	BNE l19 // bne l19
+l18:
 	MOVW c_base+24(FP), R3
 	ADD R2, R3, R3 // add r3, r3, r2
 	MOVW ldc+56(FP), R4
@@ -341,157 +358,157 @@ l17:
 	MOVW beta+64(FP), R5
 	AND $2147483647, R5
 	CMP $0, R5 // cmp r5, #0
-	BEQ l21 // beq l21
+	BEQ l22 // beq l22
 	MOVW beta+64(FP), R6
 	WORD $0xeea46b90 // vdup.32 q10, r6
 	WORD $0xf34eedf6 // vmul.f32 q15, q15, q11
 	WORD $0xf34221f2 // veor q9, q9, q9
 	WORD $0xf4e3280f // vld1.32 {d18[0]}, [r3]
 	CMP $1, R1 // cmp r1, #1
-	BEQ l22 // beq l22
+	BEQ l23 // beq l23
 	ADD $4, R3, R11 // add r11, r3, #4
 	WORD $0xf4eb288f // vld1.32 {d18[1]}, [r11]
 	CMP $2, R1 // cmp r1, #2
-	BEQ l22 // beq l22
+	BEQ l23 // beq l23
 	ADD $8, R3, R11 // add r11, r3, #8
 	WORD $0xf4eb380f // vld1.32 {d19[0]}, [r11]
-l22:
+l23:
 	WORD $0xf242edf4 // vmla.f32 q15, q9, q10
 	WORD $0xf4c3e80f // vst1.32 {d30[0]}, [r3]
 	CMP $1, R1 // cmp r1, #1
-	BEQ l23 // beq l23
+	BEQ l24 // beq l24
 	ADD $4, R3, R11 // add r11, r3, #4
 	WORD $0xf4cbe88f // vst1.32 {d30[1]}, [r11]
 	CMP $2, R1 // cmp r1, #2
-	BEQ l23 // beq l23
+	BEQ l24 // beq l24
 	ADD $8, R3, R11 // add r11, r3, #8
 	WORD $0xf4cbf80f // vst1.32 {d31[0]}, [r11]
-l23:
+l24:
 	ADD R4, R3, R3 // add r3, r3, r4
 	WORD $0xf34ccdf6 // vmul.f32 q14, q14, q11
 	WORD $0xf34221f2 // veor q9, q9, q9
 	WORD $0xf4e3280f // vld1.32 {d18[0]}, [r3]
 	CMP $1, R1 // cmp r1, #1
-	BEQ l24 // beq l24
+	BEQ l25 // beq l25
 	ADD $4, R3, R11 // add r11, r3, #4
 	WORD $0xf4eb288f // vld1.32 {d18[1]}, [r11]
 	CMP $2, R1 // cmp r1, #2
-	BEQ l24 // beq l24
+	BEQ l25 // beq l25
 	ADD $8, R3, R11 // add r11, r3, #8
 	WORD $0xf4eb380f // vld1.32 {d19[0]}, [r11]
-l24:
+l25:
 	WORD $0xf242cdf4 // vmla.f32 q14, q9, q10
 	WORD $0xf4c3c80f // vst1.32 {d28[0]}, [r3]
 	CMP $1, R1 // cmp r1, #1
-	BEQ l25 // beq l25
+	BEQ l26 // beq l26
 	ADD $4, R3, R11 // add r11, r3, #4
 	WORD $0xf4cbc88f // vst1.32 {d28[1]}, [r11]
 	CMP $2, R1 // cmp r1, #2
-	BEQ l25 // beq l25
+	BEQ l26 // beq l26
 	ADD $8, R3, R11 // add r11, r3, #8
 	WORD $0xf4cbd80f // vst1.32 {d29[0]}, [r11]
-l25:
+l26:
 	ADD R4, R3, R3 // add r3, r3, r4
 	WORD $0xf34aadf6 // vmul.f32 q13, q13, q11
 	WORD $0xf34221f2 // veor q9, q9, q9
 	WORD $0xf4e3280f // vld1.32 {d18[0]}, [r3]
 	CMP $1, R1 // cmp r1, #1
-	BEQ l26 // beq l26
+	BEQ l27 // beq l27
 	ADD $4, R3, R11 // add r11, r3, #4
 	WORD $0xf4eb288f // vld1.32 {d18[1]}, [r11]
 	CMP $2, R1 // cmp r1, #2
-	BEQ l26 // beq l26
+	BEQ l27 // beq l27
 	ADD $8, R3, R11 // add r11, r3, #8
 	WORD $0xf4eb380f // vld1.32 {d19[0]}, [r11]
-l26:
+l27:
 	WORD $0xf242adf4 // vmla.f32 q13, q9, q10
 	WORD $0xf4c3a80f // vst1.32 {d26[0]}, [r3]
 	CMP $1, R1 // cmp r1, #1
-	BEQ l27 // beq l27
+	BEQ l28 // beq l28
 	ADD $4, R3, R11 // add r11, r3, #4
 	WORD $0xf4cba88f // vst1.32 {d26[1]}, [r11]
 	CMP $2, R1 // cmp r1, #2
-	BEQ l27 // beq l27
+	BEQ l28 // beq l28
 	ADD $8, R3, R11 // add r11, r3, #8
 	WORD $0xf4cbb80f // vst1.32 {d27[0]}, [r11]
-l27:
+l28:
 	ADD R4, R3, R3 // add r3, r3, r4
 	WORD $0xf3488df6 // vmul.f32 q12, q12, q11
 	WORD $0xf34221f2 // veor q9, q9, q9
 	WORD $0xf4e3280f // vld1.32 {d18[0]}, [r3]
 	CMP $1, R1 // cmp r1, #1
-	BEQ l28 // beq l28
+	BEQ l29 // beq l29
 	ADD $4, R3, R11 // add r11, r3, #4
 	WORD $0xf4eb288f // vld1.32 {d18[1]}, [r11]
 	CMP $2, R1 // cmp r1, #2
-	BEQ l28 // beq l28
+	BEQ l29 // beq l29
 	ADD $8, R3, R11 // add r11, r3, #8
 	WORD $0xf4eb380f // vld1.32 {d19[0]}, [r11]
-l28:
+l29:
 	WORD $0xf2428df4 // vmla.f32 q12, q9, q10
 	WORD $0xf4c3880f // vst1.32 {d24[0]}, [r3]
 	CMP $1, R1 // cmp r1, #1
-	BEQ l29 // beq l29
+	BEQ l30 // beq l30
 	ADD $4, R3, R11 // add r11, r3, #4
 	WORD $0xf4cb888f // vst1.32 {d24[1]}, [r11]
 	CMP $2, R1 // cmp r1, #2
-	BEQ l29 // beq l29
+	BEQ l30 // beq l30
 	ADD $8, R3, R11 // add r11, r3, #8
 	WORD $0xf4cb980f // vst1.32 {d25[0]}, [r11]
-l29:
+l30:
 	ADD R4, R3, R3 // add r3, r3, r4
-	B l20
-l21:
+	B l21
+l22:
 	WORD $0xf34eedf6 // vmul.f32 q15, q15, q11
 	WORD $0xf4c3e80f // vst1.32 {d30[0]}, [r3]
 	CMP $1, R1 // cmp r1, #1
-	BEQ l30 // beq l30
+	BEQ l31 // beq l31
 	ADD $4, R3, R11 // add r11, r3, #4
 	WORD $0xf4cbe88f // vst1.32 {d30[1]}, [r11]
 	CMP $2, R1 // cmp r1, #2
-	BEQ l30 // beq l30
+	BEQ l31 // beq l31
 	ADD $8, R3, R11 // add r11, r3, #8
 	WORD $0xf4cbf80f // vst1.32 {d31[0]}, [r11]
-l30:
+l31:
 	ADD R4, R3, R3 // add r3, r3, r4
 	WORD $0xf34ccdf6 // vmul.f32 q14, q14, q11
 	WORD $0xf4c3c80f // vst1.32 {d28[0]}, [r3]
 	CMP $1, R1 // cmp r1, #1
-	BEQ l31 // beq l31
+	BEQ l32 // beq l32
 	ADD $4, R3, R11 // add r11, r3, #4
 	WORD $0xf4cbc88f // vst1.32 {d28[1]}, [r11]
 	CMP $2, R1 // cmp r1, #2
-	BEQ l31 // beq l31
+	BEQ l32 // beq l32
 	ADD $8, R3, R11 // add r11, r3, #8
 	WORD $0xf4cbd80f // vst1.32 {d29[0]}, [r11]
-l31:
+l32:
 	ADD R4, R3, R3 // add r3, r3, r4
 	WORD $0xf34aadf6 // vmul.f32 q13, q13, q11
 	WORD $0xf4c3a80f // vst1.32 {d26[0]}, [r3]
 	CMP $1, R1 // cmp r1, #1
-	BEQ l32 // beq l32
+	BEQ l33 // beq l33
 	ADD $4, R3, R11 // add r11, r3, #4
 	WORD $0xf4cba88f // vst1.32 {d26[1]}, [r11]
 	CMP $2, R1 // cmp r1, #2
-	BEQ l32 // beq l32
+	BEQ l33 // beq l33
 	ADD $8, R3, R11 // add r11, r3, #8
 	WORD $0xf4cbb80f // vst1.32 {d27[0]}, [r11]
-l32:
+l33:
 	ADD R4, R3, R3 // add r3, r3, r4
 	WORD $0xf3488df6 // vmul.f32 q12, q12, q11
 	WORD $0xf4c3880f // vst1.32 {d24[0]}, [r3]
 	CMP $1, R1 // cmp r1, #1
-	BEQ l33 // beq l33
+	BEQ l34 // beq l34
 	ADD $4, R3, R11 // add r11, r3, #4
 	WORD $0xf4cb888f // vst1.32 {d24[1]}, [r11]
 	CMP $2, R1 // cmp r1, #2
-	BEQ l33 // beq l33
+	BEQ l34 // beq l34
 	ADD $8, R3, R11 // add r11, r3, #8
 	WORD $0xf4cb980f // vst1.32 {d25[0]}, [r11]
-l33:
+l34:
 	ADD R4, R3, R3 // add r3, r3, r4
-l20:
-l15:
+l21:
+l17:
 	MOVW ldc+56(FP), R1
 	SLL $2, R1
 	MOVW c_base+24(FP), R2
@@ -511,13 +528,13 @@ l15:
 	BGE l2 // bge l2
 l1:
 	CMP $1, R0 // cmp r0, #1
-	BLT l34 // blt l34
-l35:
+	BLT l35 // blt l35
+l36:
 	MOVW n+40(FP), R1
 	MOVW $0, R2
 	CMP $16, R1 // cmp r1, #16
-	BLT l36 // blt l36
-l37:
+	BLT l37 // blt l37
+l38:
 	// Tile of 1×16.
 	WORD $0xf34ee1fe // veor q15, q15, q15
 	WORD $0xf34cc1fc // veor q14, q14, q14
@@ -531,39 +548,26 @@ l37:
 	MOVW ldb+52(FP), R6
 	SLL $2, R6
 	MOVW k+44(FP), R7
-	WORD $0xf4a30c8f // vld1.32 {d0[]}, [r3]
-	WORD $0xf4656a8f // vld1.32 {d22, d23}, [r5]
-	ADD $16, R5, R11 // add r11, r5, #16
-	WORD $0xf46b4a8f // vld1.32 {d20, d21}, [r11]
-	ADD $32, R5, R11 // add r11, r5, #32
-	WORD $0xf46b2a8f // vld1.32 {d18, d19}, [r11]
-	ADD $48, R5, R11 // add r11, r5, #48
-	WORD $0xf46b0a8f // vld1.32 {d16, d17}, [r11]
-	SUB $1, R7, R7 // sub r7, r7, #1
 	CMP $1, R7 // cmp r7, #1
-	BLT l38 // blt l38
-l39:
-	ADD $4, R3, R3 // add r3, r3, #4
-	ADD R6, R5, R5 // add r5, r5, r6
-	WORD $0xf3e6e1c0 // vmla.f32 q15, q11, d0[0]
+	BLT l39 // blt l39
+l40:
+	WORD $0xf4a30c8f // vld1.32 {d0[]}, [r3]
 	WORD $0xf4656a8f // vld1.32 {d22, d23}, [r5]
-	WORD $0xf3e4c1c0 // vmla.f32 q14, q10, d0[0]
 	ADD $16, R5, R11 // add r11, r5, #16
 	WORD $0xf46b4a8f // vld1.32 {d20, d21}, [r11]
-	WORD $0xf3e2a1c0 // vmla.f32 q13, q9, d0[0]
 	ADD $32, R5, R11 // add r11, r5, #32
 	WORD $0xf46b2a8f // vld1.32 {d18, d19}, [r11]
-	WORD $0xf3e081c0 // vmla.f32 q12, q8, d0[0]
-	WORD $0xf4a30c8f // vld1.32 {d0[]}, [r3]
 	ADD $48, R5, R11 // add r11, r5, #48
 	WORD $0xf46b0a8f // vld1.32 {d16, d17}, [r11]
-	SUB.S $1, R7 // subs r7, r7, #1
-	BNE l39 // bne l39
-l38:
+	ADD R6, R5, R5 // add r5, r5, r6
+	ADD $4, R3, R3 // add r3, r3, #4
 	WORD $0xf3e6e1c0 // vmla.f32 q15, q11, d0[0]
 	WORD $0xf3e4c1c0 // vmla.f32 q14, q10, d0[0]
 	WORD $0xf3e2a1c0 // vmla.f32 q13, q9, d0[0]
 	WORD $0xf3e081c0 // vmla.f32 q12, q8, d0[0]
+	SUB.S $1, R7 // subs r7, r7, #1
+	BNE l40 // bne l40
+l39:
 	MOVW c_base+24(FP), R3
 	ADD R2, R3, R3 // add r3, r3, r2
 	MOVW ldc+56(FP), R4
@@ -573,7 +577,7 @@ l38:
 	MOVW beta+64(FP), R5
 	AND $2147483647, R5
 	CMP $0, R5 // cmp r5, #0
-	BEQ l41 // beq l41
+	BEQ l42 // beq l42
 	MOVW beta+64(FP), R6
 	WORD $0xeea46b90 // vdup.32 q10, r6
 	WORD $0xf34eedf6 // vmul.f32 q15, q15, q11
@@ -599,8 +603,8 @@ l38:
 	ADD $48, R3, R11 // add r11, r3, #48
 	WORD $0xf44b8a8f // vst1.32 {d24, d25}, [r11]
 	ADD R4, R3, R3 // add r3, r3, r4
-	B l40
-l41:
+	B l41
+l42:
 	WORD $0xf34eedf6 // vmul.f32 q15, q15, q11
 	WORD $0xf443ea8f // vst1.32 {d30, d31}, [r3]
 	WORD $0xf34ccdf6 // vmul.f32 q14, q14, q11
@@ -613,15 +617,15 @@ l41:
 	ADD $48, R3, R11 // add r11, r3, #48
 	WORD $0xf44b8a8f // vst1.32 {d24, d25}, [r11]
 	ADD R4, R3, R3 // add r3, r3, r4
-l40:
+l41:
 	ADD $64, R2, R2 // add r2, r2, #64
 	SUB $16, R1, R1 // sub r1, r1, #16
 	CMP $16, R1 // cmp r1, #16
-	BGE l37 // bge l37
-l36:
+	BGE l38 // bge l38
+l37:
 	CMP $8, R1 // cmp r1, #8
-	BLT l42 // blt l42
-l43:
+	BLT l43 // blt l43
+l44:
 	// Tile of 1×8.
 	WORD $0xf34ee1fe // veor q15, q15, q15
 	WORD $0xf34cc1fc // veor q14, q14, q14
@@ -633,27 +637,20 @@ l43:
 	MOVW ldb+52(FP), R6
 	SLL $2, R6
 	MOVW k+44(FP), R7
-	WORD $0xf4a30c8f // vld1.32 {d0[]}, [r3]
-	WORD $0xf465aa8f // vld1.32 {d26, d27}, [r5]
-	ADD $16, R5, R11 // add r11, r5, #16
-	WORD $0xf46b8a8f // vld1.32 {d24, d25}, [r11]
-	SUB $1, R7, R7 // sub r7, r7, #1
 	CMP $1, R7 // cmp r7, #1
-	BLT l44 // blt l44
-l45:
-	ADD $4, R3, R3 // add r3, r3, #4
-	ADD R6, R5, R5 // add r5, r5, r6
-	WORD $0xf3eae1c0 // vmla.f32 q15, q13, d0[0]
-	WORD $0xf465aa8f // vld1.32 {d26, d27}, [r5]
-	WORD $0xf3e8c1c0 // vmla.f32 q14, q12, d0[0]
+	BLT l45 // blt l45
+l46:
 	WORD $0xf4a30c8f // vld1.32 {d0[]}, [r3]
+	WORD $0xf465aa8f // vld1.32 {d26, d27}, [r5]
 	ADD $16, R5, R11 // add r11, r5, #16
 	WORD $0xf46b8a8f // vld1.32 {d24, d25}, [r11]
-	SUB.S $1, R7 // subs r7, r7, #1
-	BNE l45 // bne l45
-l44:
+	ADD R6, R5, R5 // add r5, r5, r6
+	ADD $4, R3, R3 // add r3, r3, #4
 	WORD $0xf3eae1c0 // vmla.f32 q15, q13, d0[0]
 	WORD $0xf3e8c1c0 // vmla.f32 q14, q12, d0[0]
+	SUB.S $1, R7 // subs r7, r7, #1
+	BNE l46 // bne l46
+l45:
 	MOVW c_base+24(FP), R3
 	ADD R2, R3, R3 // add r3, r3, r2
 	MOVW ldc+56(FP), R4
@@ -663,7 +660,7 @@ l44:
 	MOVW beta+64(FP), R5
 	AND $2147483647, R5
 	CMP $0, R5 // cmp r5, #0
-	BEQ l47 // beq l47
+	BEQ l48 // beq l48
 	MOVW beta+64(FP), R6
 	WORD $0xeea86b90 // vdup.32 q12, r6
 	WORD $0xf34eedfa // vmul.f32 q15, q15, q13
@@ -677,23 +674,23 @@ l44:
 	ADD $16, R3, R11 // add r11, r3, #16
 	WORD $0xf44bca8f // vst1.32 {d28, d29}, [r11]
 	ADD R4, R3, R3 // add r3, r3, r4
-	B l46
-l47:
+	B l47
+l48:
 	WORD $0xf34eedfa // vmul.f32 q15, q15, q13
 	WORD $0xf443ea8f // vst1.32 {d30, d31}, [r3]
 	WORD $0xf34ccdfa // vmul.f32 q14, q14, q13
 	ADD $16, R3, R11 // add r11, r3, #16
 	WORD $0xf44bca8f // vst1.32 {d28, d29}, [r11]
 	ADD R4, R3, R3 // add r3, r3, r4
-l46:
+l47:
 	ADD $32, R2, R2 // add r2, r2, #32
 	SUB $8, R1, R1 // sub r1, r1, #8
 	CMP $8, R1 // cmp r1, #8
-	BGE l43 // bge l43
-l42:
+	BGE l44 // bge l44
+l43:
 	CMP $4, R1 // cmp r1, #4
-	BLT l48 // blt l48
-l49:
+	BLT l49 // blt l49
+l50:
 	// Tile of 1×4.
 	WORD $0xf34ee1fe // veor q15, q15, q15
 	MOVW a_base+0(FP), R3
@@ -704,21 +701,17 @@ l49:
 	MOVW ldb+52(FP), R6
 	SLL $2, R6
 	MOVW k+44(FP), R7
-	WORD $0xf4a30c8f // vld1.32 {d0[]}, [r3]
-	WORD $0xf465ca8f // vld1.32 {d28, d29}, [r5]
-	SUB $1, R7, R7 // sub r7, r7, #1
 	CMP $1, R7 // cmp r7, #1
-	BLT l50 // blt l50
-l51:
-	ADD $4, R3, R3 // add r3, r3, #4
-	ADD R6, R5, R5 // add r5, r5, r6
-	WORD $0xf3ece1c0 // vmla.f32 q15, q14, d0[0]
+	BLT l51 // blt l51
+l52:
 	WORD $0xf4a30c8f // vld1.32 {d0[]}, [r3]
 	WORD $0xf465ca8f // vld1.32 {d28, d29}, [r5]
-	SUB.S $1, R7 // subs r7, r7, #1
-	BNE l51 // bne l51
-l50:
+	ADD R6, R5, R5 // add r5, r5, r6
+	ADD $4, R3, R3 // add r3, r3, #4
 	WORD $0xf3ece1c0 // vmla.f32 q15, q14, d0[0]
+	SUB.S $1, R7 // subs r7, r7, #1
+	BNE l52 // bne l52
+l51:
 	MOVW c_base+24(FP), R3
 	ADD R2, R3, R3 // add r3, r3, r2
 	MOVW ldc+56(FP), R4
@@ -728,7 +721,7 @@ l50:
 	MOVW beta+64(FP), R5
 	AND $2147483647, R5
 	CMP $0, R5 // cmp r5, #0
-	BEQ l53 // beq l53
+	BEQ l54 // beq l54
 	MOVW beta+64(FP), R6
 	WORD $0xeeaa6b90 // vdup.32 q13, r6
 	WORD $0xf34eedfc // vmul.f32 q15, q15, q14
@@ -736,19 +729,19 @@ l50:
 	WORD $0xf248edfa // vmla.f32 q15, q12, q13
 	WORD $0xf443ea8f // vst1.32 {d30, d31}, [r3]
 	ADD R4, R3, R3 // add r3, r3, r4
-	B l52
-l53:
+	B l53
+l54:
 	WORD $0xf34eedfc // vmul.f32 q15, q15, q14
 	WORD $0xf443ea8f // vst1.32 {d30, d31}, [r3]
 	ADD R4, R3, R3 // add r3, r3, r4
-l52:
+l53:
 	ADD $16, R2, R2 // add r2, r2, #16
 	SUB $4, R1, R1 // sub r1, r1, #4
 	CMP $4, R1 // cmp r1, #4
-	BGE l49 // bge l49
-l48:
+	BGE l50 // bge l50
+l49:
 	CMP $0, R1 // cmp r1, #0
-	BEQ l54 // beq l54
+	BEQ l55 // beq l55
 	// Tile of 1×4.
 	WORD $0xf34ee1fe // veor q15, q15, q15
 	MOVW a_base+0(FP), R3
@@ -759,25 +752,9 @@ l48:
 	MOVW ldb+52(FP), R6
 	SLL $2, R6
 	MOVW k+44(FP), R7
-	WORD $0xf4a30c8f // vld1.32 {d0[]}, [r3]
-	WORD $0xf34cc1fc // veor q14, q14, q14
-	WORD $0xf4e5c80f // vld1.32 {d28[0]}, [r5]
-	CMP $1, R1 // cmp r1, #1
-	BEQ l55 // beq l55
-	ADD $4, R5, R11 // add r11, r5, #4
-	WORD $0xf4ebc88f // vld1.32 {d28[1]}, [r11]
-	CMP $2, R1 // cmp r1, #2
-	BEQ l55 // beq l55
-	ADD $8, R5, R11 // add r11, r5, #8
-	WORD $0xf4ebd80f // vld1.32 {d29[0]}, [r11]
-l55:
-	SUB $1, R7, R7 // sub r7, r7, #1
 	CMP $1, R7 // cmp r7, #1
 	BLT l56 // blt l56
 l57:
-	ADD $4, R3, R3 // add r3, r3, #4
-	ADD R6, R5, R5 // add r5, r5, r6
-	WORD $0xf3ece1c0 // vmla.f32 q15, q14, d0[0]
 	WORD $0xf4a30c8f // vld1.32 {d0[]}, [r3]
 	WORD $0xf34cc1fc // veor q14, q14, q14
 	WORD $0xf4e5c80f // vld1.32 {d28[0]}, [r5]
@@ -790,10 +767,12 @@ l57:
 	ADD $8, R5, R11 // add r11, r5, #8
 	WORD $0xf4ebd80f // vld1.32 {d29[0]}, [r11]
 l58:
+	ADD R6, R5, R5 // add r5, r5, r6
+	ADD $4, R3, R3 // add r3, r3, #4
+	WORD $0xf3ece1c0 // vmla.f32 q15, q14, d0[0]
 	SUB.S $1, R7 // subs r7, r7, #1
 	BNE l57 // bne l57
 l56:
-	WORD $0xf3ece1c0 // vmla.f32 q15, q14, d0[0]
 	MOVW c_base+24(FP), R3
 	ADD R2, R3, R3 // add r3, r3, r2
 	MOVW ldc+56(FP), R4
@@ -845,7 +824,7 @@ l60:
 l63:
 	ADD R4, R3, R3 // add r3, r3, r4
 l59:
-l54:
+l55:
 	MOVW ldc+56(FP), R1
 	SLL $2, R1
 	MOVW c_base+24(FP), R2
@@ -861,8 +840,8 @@ l54:
 	ADD R6, R5, R5 // add r5, r5, r6
 	MOVW R5, a_base+0(FP)
 	SUB.S $1, R0 // subs r0, r0, #1
-	BNE l35 // bne l35
-l34:
+	BNE l36 // bne l36
+l35:
 	RET
 
 // func multiplyTransposedNEON(a, b, c []float32, m, n, k, lda, ldb, ldc int, alpha, beta float32)
@@ -897,39 +876,37 @@ l4:
 	MOVW ldb+52(FP), R6
 	SLL $2, R6
 	MOVW k+44(FP), R7
-	WORD $0xf4230a8f // vld1.32 {d0, d1}, [r3]
-	WORD $0xf4256a8f // vld1.32 {d6, d7}, [r5]
-	ADD $16, R5, R11 // add r11, r5, #16
-	WORD $0xf42b4a8f // vld1.32 {d4, d5}, [r11]
-	ADD $32, R5, R11 // add r11, r5, #32
-	WORD $0xf42b2a8f // vld1.32 {d2, d3}, [r11]
-	SUB $1, R7, R7 // sub r7, r7, #1
-	CMP $1, R7 // cmp r7, #1
+	CMP $4, R7 // cmp r7, #4
 	BLT l5 // blt l5
 l6:
-	ADD R4, R3, R3 // add r3, r3, r4
+	WORD $0xf4230a8f // vld1.32 {d0, d1}, [r3]
+	WORD $0xf4256a8f // vld1.32 {d6, d7}, [r5]
+	ADD $16, R5, R11 // add r11, r5, #16
+	WORD $0xf42b4a8f // vld1.32 {d4, d5}, [r11]
+	ADD $32, R5, R11 // add r11, r5, #32
+	WORD $0xf42b2a8f // vld1.32 {d2, d3}, [r11]
 	ADD R6, R5, R5 // add r5, r5, r6
+	ADD R4, R3, R3 // add r3, r3, r4
 	WORD $0xf3e6e140 // vmla.f32 q15, q3, d0[0]
 	WORD $0xf3e68160 // vmla.f32 q12, q3, d0[1]
 	WORD $0xf3e62141 // vmla.f32 q9, q3, d1[0]
 	WORD $0xf3a6c161 // vmla.f32 q6, q3, d1[1]
-	WORD $0xf4256a8f // vld1.32 {d6, d7}, [r5]
 	WORD $0xf3e4c140 // vmla.f32 q14, q2, d0[0]
 	WORD $0xf3e46160 // vmla.f32 q11, q2, d0[1]
 	WORD $0xf3e40141 // vmla.f32 q8, q2, d1[0]
 	WORD $0xf3a4a161 // vmla.f32 q5, q2, d1[1]
-	ADD $16, R5, R11 // add r11, r5, #16
-	WORD $0xf42b4a8f // vld1.32 {d4, d5}, [r11]
 	WORD $0xf3e2a140 // vmla.f32 q13, q1, d0[0]
 	WORD $0xf3e24160 // vmla.f32 q10, q1, d0[1]
 	WORD $0xf3a2e141 // vmla.f32 q7, q1, d1[0]
 	WORD $0xf3a28161 // vmla.f32 q4, q1, d1[1]
 	WORD $0xf4230a8f // vld1.32 {d0, d1}, [r3]
+	WORD $0xf4256a8f // vld1.32 {d6, d7}, [r5]
+	ADD $16, R5, R11 // add r11, r5, #16
+	WORD $0xf42b4a8f // vld1.32 {d4, d5}, [r11]
 	ADD $32, R5, R11 // add r11, r5, #32
 	WORD $0xf42b2a8f // vld1.32 {d2, d3}, [r11]
-	SUB.S $1, R7 // subs r7, r7, #1
-	BNE l6 // bne l6
-l5:
+	ADD R6, R5, R5 // add r5, r5, r6
+	ADD R4, R3, R3 // add r3, r3, r4
 	WORD $0xf3e6e140 // vmla.f32 q15, q3, d0[0]
 	WORD $0xf3e68160 // vmla.f32 q12, q3, d0[1]
 	WORD $0xf3e62141 // vmla.f32 q9, q3, d1[0]
@@ -942,6 +919,76 @@ l5:
 	WORD $0xf3e24160 // vmla.f32 q10, q1, d0[1]
 	WORD $0xf3a2e141 // vmla.f32 q7, q1, d1[0]
 	WORD $0xf3a28161 // vmla.f32 q4, q1, d1[1]
+	WORD $0xf4230a8f // vld1.32 {d0, d1}, [r3]
+	WORD $0xf4256a8f // vld1.32 {d6, d7}, [r5]
+	ADD $16, R5, R11 // add r11, r5, #16
+	WORD $0xf42b4a8f // vld1.32 {d4, d5}, [r11]
+	ADD $32, R5, R11 // add r11, r5, #32
+	WORD $0xf42b2a8f // vld1.32 {d2, d3}, [r11]
+	ADD R6, R5, R5 // add r5, r5, r6
+	ADD R4, R3, R3 // add r3, r3, r4
+	WORD $0xf3e6e140 // vmla.f32 q15, q3, d0[0]
+	WORD $0xf3e68160 // vmla.f32 q12, q3, d0[1]
+	WORD $0xf3e62141 // vmla.f32 q9, q3, d1[0]
+	WORD $0xf3a6c161 // vmla.f32 q6, q3, d1[1]
+	WORD $0xf3e4c140 // vmla.f32 q14, q2, d0[0]
+	WORD $0xf3e46160 // vmla.f32 q11, q2, d0[1]
+	WORD $0xf3e40141 // vmla.f32 q8, q2, d1[0]
+	WORD $0xf3a4a161 // vmla.f32 q5, q2, d1[1]
+	WORD $0xf3e2a140 // vmla.f32 q13, q1, d0[0]
+	WORD $0xf3e24160 // vmla.f32 q10, q1, d0[1]
+	WORD $0xf3a2e141 // vmla.f32 q7, q1, d1[0]
+	WORD $0xf3a28161 // vmla.f32 q4, q1, d1[1]
+	WORD $0xf4230a8f // vld1.32 {d0, d1}, [r3]
+	WORD $0xf4256a8f // vld1.32 {d6, d7}, [r5]
+	ADD $16, R5, R11 // add r11, r5, #16
+	WORD $0xf42b4a8f // vld1.32 {d4, d5}, [r11]
+	ADD $32, R5, R11 // add r11, r5, #32
+	WORD $0xf42b2a8f // vld1.32 {d2, d3}, [r11]
+	ADD R6, R5, R5 // add r5, r5, r6
+	ADD R4, R3, R3 // add r3, r3, r4
+	WORD $0xf3e6e140 // vmla.f32 q15, q3, d0[0]
+	WORD $0xf3e68160 // vmla.f32 q12, q3, d0[1]
+	WORD $0xf3e62141 // vmla.f32 q9, q3, d1[0]
+	WORD $0xf3a6c161 // vmla.f32 q6, q3, d1[1]
+	WORD $0xf3e4c140 // vmla.f32 q14, q2, d0[0]
+	WORD $0xf3e46160 // vmla.f32 q11, q2, d0[1]
+	WORD $0xf3e40141 // vmla.f32 q8, q2, d1[0]
+	WORD $0xf3a4a161 // vmla.f32 q5, q2, d1[1]
+	WORD $0xf3e2a140 // vmla.f32 q13, q1, d0[0]
+	WORD $0xf3e24160 // vmla.f32 q10, q1, d0[1]
+	WORD $0xf3a2e141 // vmla.f32 q7, q1, d1[0]
+	WORD $0xf3a28161 // vmla.f32 q4, q1, d1[1]
+	SUB $4, R7, R7 // sub r7, r7, #4
+	CMP $4, R7 // cmp r7, #4
+	BGE l6 // bge l6
+l5:
+	CMP $1, R7 // cmp r7, #1
+	BLT l7 // blt l7
+l8:
+	WORD $0xf4230a8f // vld1.32 {d0, d1}, [r3]
+	WORD $0xf4256a8f // vld1.32 {d6, d7}, [r5]
+	ADD $16, R5, R11 // add r11, r5, #16
+	WORD $0xf42b4a8f // vld1.32 {d4, d5}, [r11]
+	ADD $32, R5, R11 // add r11, r5, #32
+	WORD $0xf42b2a8f // vld1.32 {d2, d3}, [r11]
+	ADD R6, R5, R5 // add r5, r5, r6
+	ADD R4, R3, R3 // add r3, r3, r4
+	WORD $0xf3e6e140 // vmla.f32 q15, q3, d0[0]
+	WORD $0xf3e68160 // vmla.f32 q12, q3, d0[1]
+	WORD $0xf3e62141 // vmla.f32 q9, q3, d1[0]
+	WORD $0xf3a6c161 // vmla.f32 q6, q3, d1[1]
+	WORD $0xf3e4c140 // vmla.f32 q14, q2, d0[0]
+	WORD $0xf3e46160 // vmla.f32 q11, q2, d0[1]
+	WORD $0xf3e40141 // vmla.f32 q8, q2, d1[0]
+	WORD $0xf3a4a161 // vmla.f32 q5, q2, d1[1]
+	WORD $0xf3e2a140 // vmla.f32 q13, q1, d0[0]
+	WORD $0xf3e24160 // vmla.f32 q10, q1, d0[1]
+	WORD $0xf3a2e141 // vmla.f32 q7, q1, d1[0]
+	WORD $0xf3a28161 // vmla.f32 q4, q1, d1[1]
+	SUB.S $1, R7 // subs r7, r7, #1
+	BNE l8 // bne l8
+l7:
 	MOVW c_base+24(FP), R3
 	ADD R2, R3, R3 // add r3, r3, r2
 	MOVW ldc+56(FP), R4
@@ -951,7 +998,7 @@ l5:
 	MOVW beta+64(FP), R5
 	AND $2147483647, R5
 	CMP $0, R5 // cmp r5, #0
-	BEQ l8 // beq l8
+	BEQ l10 // beq l10
 	MOVW beta+64(FP), R6
 	WORD $0xeea46b10 // vdup.32 q2, r6
 	WORD $0xf34eedd6 // vmul.f32 q15, q15, q3
@@ -1022,8 +1069,8 @@ l5:
 	ADD $32, R3, R11 // add r11, r3, #32
 	WORD $0xf40b8a8f // vst1.32 {d8, d9}, [r11]
 	ADD R4, R3, R3 // add r3, r3, r4
-	B l7
-l8:
+	B l9
+l10:
 	WORD $0xf34eedd6 // vmul.f32 q15, q15, q3
 	WORD $0xf443ea8f // vst1.32 {d30, d31}, [r3]
 	WORD $0xf34ccdd6 // vmul.f32 q14, q14, q3
@@ -1060,15 +1107,15 @@ l8:
 	ADD $32, R3, R11 // add r11, r3, #32
 	WORD $0xf40b8a8f // vst1.32 {d8, d9}, [r11]
 	ADD R4, R3, R3 // add r3, r3, r4
-l7:
+l9:
 	ADD $48, R2, R2 // add r2, r2, #48
 	SUB $12, R1, R1 // sub r1, r1, #12
 	CMP $12, R1 // cmp r1, #12
 	BGE l4 // bge l4
 l3:
 	CMP $8, R1 // cmp r1, #8
-	BLT l9 // blt l9
-l10:
+	BLT l11 // blt l11
+l12:
 	// Tile of 4×8.
 	WORD $0xf34ee1fe // veor q15, q15, q15
 	WORD $0xf34cc1fc // veor q14, q14, q14
@@ -1086,31 +1133,29 @@ l10:
 	MOVW ldb+52(FP), R6
 	SLL $2, R6
 	MOVW k+44(FP), R7
+	CMP $4, R7 // cmp r7, #4
+	BLT l13 // blt l13
+l14:
 	WORD $0xf4230a8f // vld1.32 {d0, d1}, [r3]
 	WORD $0xf425ea8f // vld1.32 {d14, d15}, [r5]
 	ADD $16, R5, R11 // add r11, r5, #16
 	WORD $0xf42bca8f // vld1.32 {d12, d13}, [r11]
-	SUB $1, R7, R7 // sub r7, r7, #1
-	CMP $1, R7 // cmp r7, #1
-	BLT l11 // blt l11
-l12:
-	ADD R4, R3, R3 // add r3, r3, r4
 	ADD R6, R5, R5 // add r5, r5, r6
+	ADD R4, R3, R3 // add r3, r3, r4
 	WORD $0xf3eee140 // vmla.f32 q15, q7, d0[0]
 	WORD $0xf3eea160 // vmla.f32 q13, q7, d0[1]
 	WORD $0xf3ee6141 // vmla.f32 q11, q7, d1[0]
 	WORD $0xf3ee2161 // vmla.f32 q9, q7, d1[1]
-	WORD $0xf425ea8f // vld1.32 {d14, d15}, [r5]
 	WORD $0xf3ecc140 // vmla.f32 q14, q6, d0[0]
 	WORD $0xf3ec8160 // vmla.f32 q12, q6, d0[1]
 	WORD $0xf3ec4141 // vmla.f32 q10, q6, d1[0]
 	WORD $0xf3ec0161 // vmla.f32 q8, q6, d1[1]
 	WORD $0xf4230a8f // vld1.32 {d0, d1}, [r3]
+	WORD $0xf425ea8f // vld1.32 {d14, d15}, [r5]
 	ADD $16, R5, R11 // add r11, r5, #16
 	WORD $0xf42bca8f // vld1.32 {d12, d13}, [r11]
-	SUB.S $1, R7 // subs r7, r7, #1
-	BNE l12 // bne l12
-l11:
+	ADD R6, R5, R5 // add r5, r5, r6
+	ADD R4, R3, R3 // add r3, r3, r4
 	WORD $0xf3eee140 // vmla.f32 q15, q7, d0[0]
 	WORD $0xf3eea160 // vmla.f32 q13, q7, d0[1]
 	WORD $0xf3ee6141 // vmla.f32 q11, q7, d1[0]
@@ -1119,6 +1164,58 @@ l11:
 	WORD $0xf3ec8160 // vmla.f32 q12, q6, d0[1]
 	WORD $0xf3ec4141 // vmla.f32 q10, q6, d1[0]
 	WORD $0xf3ec0161 // vmla.f32 q8, q6, d1[1]
+	WORD $0xf4230a8f // vld1.32 {d0, d1}, [r3]
+	WORD $0xf425ea8f // vld1.32 {d14, d15}, [r5]
+	ADD $16, R5, R11 // add r11, r5, #16
+	WORD $0xf42bca8f // vld1.32 {d12, d13}, [r11]
+	ADD R6, R5, R5 // add r5, r5, r6
+	ADD R4, R3, R3 // add r3, r3, r4
+	WORD $0xf3eee140 // vmla.f32 q15, q7, d0[0]
+	WORD $0xf3eea160 // vmla.f32 q13, q7, d0[1]
+	WORD $0xf3ee6141 // vmla.f32 q11, q7, d1[0]
+	WORD $0xf3ee2161 // vmla.f32 q9, q7, d1[1]
+	WORD $0xf3ecc140 // vmla.f32 q14, q6, d0[0]
+	WORD $0xf3ec8160 // vmla.f32 q12, q6, d0[1]
+	WORD $0xf3ec4141 // vmla.f32 q10, q6, d1[0]
+	WORD $0xf3ec0161 // vmla.f32 q8, q6, d1[1]
+	WORD $0xf4230a8f // vld1.32 {d0, d1}, [r3]
+	WORD $0xf425ea8f // vld1.32 {d14, d15}, [r5]
+	ADD $16, R5, R11 // add r11, r5, #16
+	WORD $0xf42bca8f // vld1.32 {d12, d13}, [r11]
+	ADD R6, R5, R5 // add r5, r5, r6
+	ADD R4, R3, R3 // add r3, r3, r4
+	WORD $0xf3eee140 // vmla.f32 q15, q7, d0[0]
+	WORD $0xf3eea160 // vmla.f32 q13, q7, d0[1]
+	WORD $0xf3ee6141 // vmla.f32 q11, q7, d1[0]
+	WORD $0xf3ee2161 // vmla.f32 q9, q7, d1[1]
+	WORD $0xf3ecc140 // vmla.f32 q14, q6, d0[0]
+	WORD $0xf3ec8160 // vmla.f32 q12, q6, d0[1]
+	WORD $0xf3ec4141 // vmla.f32 q10, q6, d1[0]
+	WORD $0xf3ec0161 // vmla.f32 q8, q6, d1[1]
+	SUB $4, R7, R7 // sub r7, r7, #4
+	CMP $4, R7 // cmp r7, #4
+	BGE l14 // bge l14
+l13:
+	CMP $1, R7 // cmp r7, #1
+	BLT l15 // blt l15
+l16:
+	WORD $0xf4230a8f // vld1.32 {d0, d1}, [r3]
+	WORD $0xf425ea8f // vld1.32 {d14, d15}, [r5]
+	ADD $16, R5, R11 // add r11, r5, #16
+	WORD $0xf42bca8f // vld1.32 {d12, d13}, [r11]
+	ADD R6, R5, R5 // add r5, r5, r6
+	ADD R4, R3, R3 // add r3, r3, r4
+	WORD $0xf3eee140 // vmla.f32 q15, q7, d0[0]
+	WORD $0xf3eea160 // vmla.f32 q13, q7, d0[1]
+	WORD $0xf3ee6141 // vmla.f32 q11, q7, d1[0]
+	WORD $0xf3ee2161 // vmla.f32 q9, q7, d1[1]
+	WORD $0xf3ecc140 // vmla.f32 q14, q6, d0[0]
+	WORD $0xf3ec8160 // vmla.f32 q12, q6, d0[1]
+	WORD $0xf3ec4141 // vmla.f32 q10, q6, d1[0]
+	WORD $0xf3ec0161 // vmla.f32 q8, q6, d1[1]
+	SUB.S $1, R7 // subs r7, r7, #1
+	BNE l16 // bne l16
+l15:
 	MOVW c_base+24(FP), R3
 	ADD R2, R3, R3 // add r3, r3, r2
 	MOVW ldc+56(FP), R4
@@ -1128,7 +1225,7 @@ l11:
 	MOVW beta+64(FP), R5
 	AND $2147483647, R5
 	CMP $0, R5 // cmp r5, #0
-	BEQ l14 // beq l14
+	BEQ l18 // beq l18
 	MOVW beta+64(FP), R6
 	WORD $0xeeac6b10 // vdup.32 q6, r6
 	WORD $0xf34eedde // vmul.f32 q15, q15, q7
@@ -1175,8 +1272,8 @@ l11:
 	ADD $16, R3, R11 // add r11, r3, #16
 	WORD $0xf44b0a8f // vst1.32 {d16, d17}, [r11]
 	ADD R4, R3, R3 // add r3, r3, r4
-	B l13
-l14:
+	B l17
+l18:
 	WORD $0xf34eedde // vmul.f32 q15, q15, q7
 	WORD $0xf443ea8f // vst1.32 {d30, d31}, [r3]
 	WORD $0xf34ccdde // vmul.f32 q14, q14, q7
@@ -1201,15 +1298,15 @@ l14:
 	ADD $16, R3, R11 // add r11, r3, #16
 	WORD $0xf44b0a8f // vst1.32 {d16, d17}, [r11]
 	ADD R4, R3, R3 // add r3, r3, r4
-l13:
+l17:
 	ADD $32, R2, R2 // add r2, r2, #32
 	SUB $8, R1, R1 // sub r1, r1, #8
 	CMP $8, R1 // cmp r1, #8
-	BGE l10 // bge l10
-l9:
+	BGE l12 // bge l12
+l11:
 	CMP $4, R1 // cmp r1, #4
-	BLT l15 // blt l15
-l16:
+	BLT l19 // blt l19
+l20:
 	// Tile of 4×4.
 	WORD $0xf34ee1fe // veor q15, q15, q15
 	WORD $0xf34cc1fc // veor q14, q14, q14
@@ -1223,27 +1320,20 @@ l16:
 	MOVW ldb+52(FP), R6
 	SLL $2, R6
 	MOVW k+44(FP), R7
-	WORD $0xf4230a8f // vld1.32 {d0, d1}, [r3]
-	WORD $0xf4656a8f // vld1.32 {d22, d23}, [r5]
-	SUB $1, R7, R7 // sub r7, r7, #1
 	CMP $1, R7 // cmp r7, #1
-	BLT l17 // blt l17
-l18:
-	ADD R4, R3, R3 // add r3, r3, r4
-	ADD R6, R5, R5 // add r5, r5, r6
-	WORD $0xf3e6e1c0 // vmla.f32 q15, q11, d0[0]
-	WORD $0xf3e6c1e0 // vmla.f32 q14, q11, d0[1]
-	WORD $0xf3e6a1c1 // vmla.f32 q13, q11, d1[0]
-	WORD $0xf3e681e1 // vmla.f32 q12, q11, d1[1]
+	BLT l21 // blt l21
+l22:
 	WORD $0xf4230a8f // vld1.32 {d0, d1}, [r3]
 	WORD $0xf4656a8f // vld1.32 {d22, d23}, [r5]
-	SUB.S $1, R7 // subs r7, r7, #1
-	BNE l18 // bne l18
-l17:
+	ADD R6, R5, R5 // add r5, r5, r6
+	ADD R4, R3, R3 // add r3, r3, r4
 	WORD $0xf3e6e1c0 // vmla.f32 q15, q11, d0[0]
 	WORD $0xf3e6c1e0 // vmla.f32 q14, q11, d0[1]
 	WORD $0xf3e6a1c1 // vmla.f32 q13, q11, d1[0]
 	WORD $0xf3e681e1 // vmla.f32 q12, q11, d1[1]
+	SUB.S $1, R7 // subs r7, r7, #1
+	BNE l22 // bne l22
+l21:
 	MOVW c_base+24(FP), R3
 	ADD R2, R3, R3 // add r3, r3, r2
 	MOVW ldc+56(FP), R4
@@ -1253,7 +1343,7 @@ l17:
 	MOVW beta+64(FP), R5
 	AND $2147483647, R5
 	CMP $0, R5 // cmp r5, #0
-	BEQ l20 // beq l20
+	BEQ l24 // beq l24
 	MOVW beta+64(FP), R6
 	WORD $0xeea46b90 // vdup.32 q10, r6
 	WORD $0xf34eedf6 // vmul.f32 q15, q15, q11
@@ -1276,8 +1366,8 @@ l17:
 	WORD $0xf2428df4 // vmla.f32 q12, q9, q10
 	WORD $0xf4438a8f // vst1.32 {d24, d25}, [r3]
 	ADD R4, R3, R3 // add r3, r3, r4
-	B l19
-l20:
+	B l23
+l24:
 	WORD $0xf34eedf6 // vmul.f32 q15, q15, q11
 	WORD $0xf443ea8f // vst1.32 {d30, d31}, [r3]
 	ADD R4, R3, R3 // add r3, r3, r4
@@ -1290,14 +1380,14 @@ l20:
 	WORD $0xf3488df6 // vmul.f32 q12, q12, q11
 	WORD $0xf4438a8f // vst1.32 {d24, d25}, [r3]
 	ADD R4, R3, R3 // add r3, r3, r4
-l19:
+l23:
 	ADD $16, R2, R2 // add r2, r2, #16
 	SUB $4, R1, R1 // sub r1, r1, #4
 	CMP $4, R1 // cmp r1, #4
-	BGE l16 // bge l16
-l15:
+	BGE l20 // bge l20
+l19:
 	CMP $0, R1 // cmp r1, #0
-	BEQ l21 // beq l21
+	BEQ l25 // beq l25
 	// Tile of 4×4.
 	WORD $0xf34ee1fe // veor q15, q15, q15
 	WORD $0xf34cc1fc // veor q14, q14, q14
@@ -1311,47 +1401,30 @@ l15:
 	MOVW ldb+52(FP), R6
 	SLL $2, R6
 	MOVW k+44(FP), R7
-	WORD $0xf4230a8f // vld1.32 {d0, d1}, [r3]
-	WORD $0xf34661f6 // veor q11, q11, q11
-	WORD $0xf4e5680f // vld1.32 {d22[0]}, [r5]
-	CMP $1, R1 // cmp r1, #1
-	BEQ l22 // beq l22
-	ADD $4, R5, R11 // add r11, r5, #4
-	WORD $0xf4eb688f // vld1.32 {d22[1]}, [r11]
-	CMP $2, R1 // cmp r1, #2
-	BEQ l22 // beq l22
-	ADD $8, R5, R11 // add r11, r5, #8
-	WORD $0xf4eb780f // vld1.32 {d23[0]}, [r11]
-l22:
-	SUB $1, R7, R7 // sub r7, r7, #1
 	CMP $1, R7 // cmp r7, #1
-	BLT l23 // blt l23
-l24:
-	ADD R4, R3, R3 // add r3, r3, r4
-	ADD R6, R5, R5 // add r5, r5, r6
-	WORD $0xf3e6e1c0 // vmla.f32 q15, q11, d0[0]
-	WORD $0xf3e6c1e0 // vmla.f32 q14, q11, d0[1]
-	WORD $0xf3e6a1c1 // vmla.f32 q13, q11, d1[0]
-	WORD $0xf3e681e1 // vmla.f32 q12, q11, d1[1]
+	BLT l26 // blt l26
+l27:
 	WORD $0xf4230a8f // vld1.32 {d0, d1}, [r3]
 	WORD $0xf34661f6 // veor q11, q11, q11
 	WORD $0xf4e5680f // vld1.32 {d22[0]}, [r5]
 	CMP $1, R1 // cmp r1, #1
-	BEQ l25 // beq l25
+	BEQ l28 // beq l28
 	ADD $4, R5, R11 // add r11, r5, #4
 	WORD $0xf4eb688f // vld1.32 {d22[1]}, [r11]
 	CMP $2, R1 // cmp r1, #2
-	BEQ l25 // beq l25
+	BEQ l28 // beq l28
 	ADD $8, R5, R11 // add r11, r5, #8
 	WORD $0xf4eb780f // vld1.32 {d23[0]}, [r11]
-l25:
-	SUB.S $1, R7 // subs r7, r7, #1
-	BNE l24 // bne l24
-l23:
+l28:
+	ADD R6, R5, R5 // add r5, r5, r6
+	ADD R4, R3, R3 // add r3, r3, r4
 	WORD $0xf3e6e1c0 // vmla.f32 q15, q11, d0[0]
 	WORD $0xf3e6c1e0 // vmla.f32 q14, q11, d0[1]
 	WORD $0xf3e6a1c1 // vmla.f32 q13, q11, d1[0]
 	WORD $0xf3e681e1 // vmla.f32 q12, q11, d1[1]
+	SUB.S $1, R7 // subs r7, r7, #1
+	BNE l27 // bne l27
+l26:
 	MOVW c_base+24(FP), R3
 	ADD R2, R3, R3 // add r3, r3, r2
 	MOVW ldc+56(FP), R4
@@ -1361,157 +1434,157 @@ l23:
 	MOVW beta+64(FP), R5
 	AND $2147483647, R5
 	CMP $0, R5 // cmp r5, #0
-	BEQ l27 // beq l27
+	BEQ l30 // beq l30
 	MOVW beta+64(FP), R6
 	WORD $0xeea46b90 // vdup.32 q10, r6
 	WORD $0xf34eedf6 // vmul.f32 q15, q15, q11
 	WORD $0xf34221f2 // veor q9, q9, q9
 	WORD $0xf4e3280f // vld1.32 {d18[0]}, [r3]
 	CMP $1, R1 // cmp r1, #1
-	BEQ l28 // beq l28
+	BEQ l31 // beq l31
 	ADD $4, R3, R11 // add r11, r3, #4
 	WORD $0xf4eb288f // vld1.32 {d18[1]}, [r11]
 	CMP $2, R1 // cmp r1, #2
-	BEQ l28 // beq l28
+	BEQ l31 // beq l31
 	ADD $8, R3, R11 // add r11, r3, #8
 	WORD $0xf4eb380f // vld1.32 {d19[0]}, [r11]
-l28:
+l31:
 	WORD $0xf242edf4 // vmla.f32 q15, q9, q10
 	WORD $0xf4c3e80f // vst1.32 {d30[0]}, [r3]
 	CMP $1, R1 // cmp r1, #1
-	BEQ l29 // beq l29
+	BEQ l32 // beq l32
 	ADD $4, R3, R11 // add r11, r3, #4
 	WORD $0xf4cbe88f // vst1.32 {d30[1]}, [r11]
 	CMP $2, R1 // cmp r1, #2
-	BEQ l29 // beq l29
+	BEQ l32 // beq l32
 	ADD $8, R3, R11 // add r11, r3, #8
 	WORD $0xf4cbf80f // vst1.32 {d31[0]}, [r11]
-l29:
+l32:
 	ADD R4, R3, R3 // add r3, r3, r4
 	WORD $0xf34ccdf6 // vmul.f32 q14, q14, q11
 	WORD $0xf34221f2 // veor q9, q9, q9
 	WORD $0xf4e3280f // vld1.32 {d18[0]}, [r3]
 	CMP $1, R1 // cmp r1, #1
-	BEQ l30 // beq l30
+	BEQ l33 // beq l33
 	ADD $4, R3, R11 // add r11, r3, #4
 	WORD $0xf4eb288f // vld1.32 {d18[1]}, [r11]
 	CMP $2, R1 // cmp r1, #2
-	BEQ l30 // beq l30
+	BEQ l33 // beq l33
 	ADD $8, R3, R11 // add r11, r3, #8
 	WORD $0xf4eb380f // vld1.32 {d19[0]}, [r11]
-l30:
+l33:
 	WORD $0xf242cdf4 // vmla.f32 q14, q9, q10
 	WORD $0xf4c3c80f // vst1.32 {d28[0]}, [r3]
 	CMP $1, R1 // cmp r1, #1
-	BEQ l31 // beq l31
+	BEQ l34 // beq l34
 	ADD $4, R3, R11 // add r11, r3, #4
 	WORD $0xf4cbc88f // vst1.32 {d28[1]}, [r11]
 	CMP $2, R1 // cmp r1, #2
-	BEQ l31 // beq l31
+	BEQ l34 // beq l34
 	ADD $8, R3, R11 // add r11, r3, #8
 	WORD $0xf4cbd80f // vst1.32 {d29[0]}, [r11]
-l31:
+l34:
 	ADD R4, R3, R3 // add r3, r3, r4
 	WORD $0xf34aadf6 // vmul.f32 q13, q13, q11
 	WORD $0xf34221f2 // veor q9, q9, q9
 	WORD $0xf4e3280f // vld1.32 {d18[0]}, [r3]
 	CMP $1, R1 // cmp r1, #1
-	BEQ l32 // beq l32
+	BEQ l35 // beq l35
 	ADD $4, R3, R11 // add r11, r3, #4
 	WORD $0xf4eb288f // vld1.32 {d18[1]}, [r11]
 	CMP $2, R1 // cmp r1, #2
-	BEQ l32 // beq l32
+	BEQ l35 // beq l35
 	ADD $8, R3, R11 // add r11, r3, #8
 	WORD $0xf4eb380f // vld1.32 {d19[0]}, [r11]
-l32:
+l35:
 	WORD $0xf242adf4 // vmla.f32 q13, q9, q10
 	WORD $0xf4c3a80f // vst1.32 {d26[0]}, [r3]
 	CMP $1, R1 // cmp r1, #1
-	BEQ l33 // beq l33
+	BEQ l36 // beq l36
 	ADD $4, R3, R11 // add r11, r3, #4
 	WORD $0xf4cba88f // vst1.32 {d26[1]}, [r11]
 	CMP $2, R1 // cmp r1, #2
-	BEQ l33 // beq l33
+	BEQ l36 // beq l36
 	ADD $8, R3, R11 // add r11, r3, #8
 	WORD $0xf4cbb80f // vst1.32 {d27[0]}, [r11]
-l33:
+l36:
 	ADD R4, R3, R3 // add r3, r3, r4
 	WORD $0xf3488df6 // vmul.f32 q12, q12, q11
 	WORD $0xf34221f2 // veor q9, q9, q9
 	WORD $0xf4e3280f // vld1.32 {d18[0]}, [r3]
 	CMP $1, R1 // cmp r1, #1
-	BEQ l34 // beq l34
+	BEQ l37 // beq l37
 	ADD $4, R3, R11 // add r11, r3, #4
 	WORD $0xf4eb288f // vld1.32 {d18[1]}, [r11]
 	CMP $2, R1 // cmp r1, #2
-	BEQ l34 // beq l34
+	BEQ l37 // beq l37
 	ADD $8, R3, R11 // add r11, r3, #8
 	WORD $0xf4eb380f // vld1.32 {d19[0]}, [r11]
-l34:
+l37:
 	WORD $0xf2428df4 // vmla.f32 q12, q9, q10
 	WORD $0xf4c3880f // vst1.32 {d24[0]}, [r3]
 	CMP $1, R1 // cmp r1, #1
-	BEQ l35 // beq l35
+	BEQ l38 // beq l38
 	ADD $4, R3, R11 // add r11, r3, #4
 	WORD $0xf4cb888f // vst1.32 {d24[1]}, [r11]
 	CMP $2, R1 // cmp r1, #2
-	BEQ l35 // beq l35
+	BEQ l38 // beq l38
 	ADD $8, R3, R11 // add r11, r3, #8
 	WORD $0xf4cb980f // vst1.32 {d25[0]}, [r11]
-l35:
+l38:
 	ADD R4, R3, R3 // add r3, r3, r4
-	B l26
-l27:
+	B l29
+l30:
 	WORD $0xf34eedf6 // vmul.f32 q15, q15, q11
 	WORD $0xf4c3e80f // vst1.32 {d30[0]}, [r3]
 	CMP $1, R1 // cmp r1, #1
-	BEQ l36 // beq l36
+	BEQ l39 // beq l39
 	ADD $4, R3, R11 // add r11, r3, #4
 	WORD $0xf4cbe88f // vst1.32 {d30[1]}, [r11]
 	CMP $2, R1 // cmp r1, #2
-	BEQ l36 // beq l36
+	BEQ l39 // beq l39
 	ADD $8, R3, R11 // add r11, r3, #8
 	WORD $0xf4cbf80f // vst1.32 {d31[0]}, [r11]
-l36:
+l39:
 	ADD R4, R3, R3 // add r3, r3, r4
 	WORD $0xf34ccdf6 // vmul.f32 q14, q14, q11
 	WORD $0xf4c3c80f // vst1.32 {d28[0]}, [r3]
 	CMP $1, R1 // cmp r1, #1
-	BEQ l37 // beq l37
+	BEQ l40 // beq l40
 	ADD $4, R3, R11 // add r11, r3, #4
 	WORD $0xf4cbc88f // vst1.32 {d28[1]}, [r11]
 	CMP $2, R1 // cmp r1, #2
-	BEQ l37 // beq l37
+	BEQ l40 // beq l40
 	ADD $8, R3, R11 // add r11, r3, #8
 	WORD $0xf4cbd80f // vst1.32 {d29[0]}, [r11]
-l37:
+l40:
 	ADD R4, R3, R3 // add r3, r3, r4
 	WORD $0xf34aadf6 // vmul.f32 q13, q13, q11
 	WORD $0xf4c3a80f // vst1.32 {d26[0]}, [r3]
 	CMP $1, R1 // cmp r1, #1
-	BEQ l38 // beq l38
+	BEQ l41 // beq l41
 	ADD $4, R3, R11 // add r11, r3, #4
 	WORD $0xf4cba88f // vst1.32 {d26[1]}, [r11]
 	CMP $2, R1 // cmp r1, #2
-	BEQ l38 // beq l38
+	BEQ l41 // beq l41
 	ADD $8, R3, R11 // add r11, r3, #8
 	WORD $0xf4cbb80f // vst1.32 {d27[0]}, [r11]
-l38:
+l41:
 	ADD R4, R3, R3 // add r3, r3, r4
 	WORD $0xf3488df6 // vmul.f32 q12, q12, q11
 	WORD $0xf4c3880f // vst1.32 {d24[0]}, [r3]
 	CMP $1, R1 // cmp r1, #1
-	BEQ l39 // beq l39
+	BEQ l42 // beq l42
 	ADD $4, R3, R11 // add r11, r3, #4
 	WORD $0xf4cb888f // vst1.32 {d24[1]}, [r11]
 	CMP $2, R1 // cmp r1, #2
-	BEQ l39 // beq l39
+	BEQ l42 // beq l42
 	ADD $8, R3, R11 // add r11, r3, #8
 	WORD $0xf4cb980f // vst1.32 {d25[0]}, [r11]
-l39:
+l42:
 	ADD R4, R3, R3 // add r3, r3, r4
-l26:
-l21:
+l29:
+l25:
 	MOVW ldc+56(FP), R1
 	SLL $2, R1
 	MOVW c_base+24(FP), R2
@@ -1532,13 +1605,13 @@ l21:
 	BGE l2 // bge l2
 l1:
 	CMP $1, R0 // cmp r0, #1
-	BLT l40 // blt l40
-l41:
+	BLT l43 // blt l43
+l44:
 	MOVW n+40(FP), R1
 	MOVW $0, R2
 	CMP $16, R1 // cmp r1, #16
-	BLT l42 // blt l42
-l43:
+	BLT l45 // blt l45
+l46:
 	// Tile of 1×16.
 	WORD $0xf34ee1fe // veor q15, q15, q15
 	WORD $0xf34cc1fc // veor q14, q14, q14
@@ -1552,39 +1625,26 @@ l43:
 	MOVW ldb+52(FP), R6
 	SLL $2, R6
 	MOVW k+44(FP), R7
-	WORD $0xf4a30c8f // vld1.32 {d0[]}, [r3]
-	WORD $0xf4656a8f // vld1.32 {d22, d23}, [r5]
-	ADD $16, R5, R11 // add r11, r5, #16
-	WORD $0xf46b4a8f // vld1.32 {d20, d21}, [r11]
-	ADD $32, R5, R11 // add r11, r5, #32
-	WORD $0xf46b2a8f // vld1.32 {d18, d19}, [r11]
-	ADD $48, R5, R11 // add r11, r5, #48
-	WORD $0xf46b0a8f // vld1.32 {d16, d17}, [r11]
-	SUB $1, R7, R7 // sub r7, r7, #1
 	CMP $1, R7 // cmp r7, #1
-	BLT l44 // blt l44
-l45:
-	ADD R4, R3, R3 // add r3, r3, r4
-	ADD R6, R5, R5 // add r5, r5, r6
-	WORD $0xf3e6e1c0 // vmla.f32 q15, q11, d0[0]
+	BLT l47 // blt l47
+l48:
+	WORD $0xf4a30c8f // vld1.32 {d0[]}, [r3]
 	WORD $0xf4656a8f // vld1.32 {d22, d23}, [r5]
-	WORD $0xf3e4c1c0 // vmla.f32 q14, q10, d0[0]
 	ADD $16, R5, R11 // add r11, r5, #16
 	WORD $0xf46b4a8f // vld1.32 {d20, d21}, [r11]
-	WORD $0xf3e2a1c0 // vmla.f32 q13, q9, d0[0]
 	ADD $32, R5, R11 // add r11, r5, #32
 	WORD $0xf46b2a8f // vld1.32 {d18, d19}, [r11]
-	WORD $0xf3e081c0 // vmla.f32 q12, q8, d0[0]
-	WORD $0xf4a30c8f // vld1.32 {d0[]}, [r3]
 	ADD $48, R5, R11 // add r11, r5, #48
 	WORD $0xf46b0a8f // vld1.32 {d16, d17}, [r11]
-	SUB.S $1, R7 // subs r7, r7, #1
-	BNE l45 // bne l45
-l44:
+	ADD R6, R5, R5 // add r5, r5, r6
+	ADD R4, R3, R3 // add r3, r3, r4
 	WORD $0xf3e6e1c0 // vmla.f32 q15, q11, d0[0]
 	WORD $0xf3e4c1c0 // vmla.f32 q14, q10, d0[0]
 	WORD $0xf3e2a1c0 // vmla.f32 q13, q9, d0[0]
 	WORD $0xf3e081c0 // vmla.f32 q12, q8, d0[0]
+	SUB.S $1, R7 // subs r7, r7, #1
+	BNE l48 // bne l48
+l47:
 	MOVW c_base+24(FP), R3
 	ADD R2, R3, R3 // add r3, r3, r2
 	MOVW ldc+56(FP), R4
@@ -1594,7 +1654,7 @@ l44:
 	MOVW beta+64(FP), R5
 	AND $2147483647, R5
 	CMP $0, R5 // cmp r5, #0
-	BEQ l47 // beq l47
+	BEQ l50 // beq l50
 	MOVW beta+64(FP), R6
 	WORD $0xeea46b90 // vdup.32 q10, r6
 	WORD $0xf34eedf6 // vmul.f32 q15, q15, q11
@@ -1620,8 +1680,8 @@ l44:
 	ADD $48, R3, R11 // add r11, r3, #48
 	WORD $0xf44b8a8f // vst1.32 {d24, d25}, [r11]
 	ADD R4, R3, R3 // add r3, r3, r4
-	B l46
-l47:
+	B l49
+l50:
 	WORD $0xf34eedf6 // vmul.f32 q15, q15, q11
 	WORD $0xf443ea8f // vst1.32 {d30, d31}, [r3]
 	WORD $0xf34ccdf6 // vmul.f32 q14, q14, q11
@@ -1634,15 +1694,15 @@ l47:
 	ADD $48, R3, R11 // add r11, r3, #48
 	WORD $0xf44b8a8f // vst1.32 {d24, d25}, [r11]
 	ADD R4, R3, R3 // add r3, r3, r4
-l46:
+l49:
 	ADD $64, R2, R2 // add r2, r2, #64
 	SUB $16, R1, R1 // sub r1, r1, #16
 	CMP $16, R1 // cmp r1, #16
-	BGE l43 // bge l43
-l42:
+	BGE l46 // bge l46
+l45:
 	CMP $8, R1 // cmp r1, #8
-	BLT l48 // blt l48
-l49:
+	BLT l51 // blt l51
+l52:
 	// Tile of 1×8.
 	WORD $0xf34ee1fe // veor q15, q15, q15
 	WORD $0xf34cc1fc // veor q14, q14, q14
@@ -1654,27 +1714,20 @@ l49:
 	MOVW ldb+52(FP), R6
 	SLL $2, R6
 	MOVW k+44(FP), R7
-	WORD $0xf4a30c8f // vld1.32 {d0[]}, [r3]
-	WORD $0xf465aa8f // vld1.32 {d26, d27}, [r5]
-	ADD $16, R5, R11 // add r11, r5, #16
-	WORD $0xf46b8a8f // vld1.32 {d24, d25}, [r11]
-	SUB $1, R7, R7 // sub r7, r7, #1
 	CMP $1, R7 // cmp r7, #1
-	BLT l50 // blt l50
-l51:
-	ADD R4, R3, R3 // add r3, r3, r4
-	ADD R6, R5, R5 // add r5, r5, r6
-	WORD $0xf3eae1c0 // vmla.f32 q15, q13, d0[0]
-	WORD $0xf465aa8f // vld1.32 {d26, d27}, [r5]
-	WORD $0xf3e8c1c0 // vmla.f32 q14, q12, d0[0]
+	BLT l53 // blt l53
+l54:
 	WORD $0xf4a30c8f // vld1.32 {d0[]}, [r3]
+	WORD $0xf465aa8f // vld1.32 {d26, d27}, [r5]
 	ADD $16, R5, R11 // add r11, r5, #16
 	WORD $0xf46b8a8f // vld1.32 {d24, d25}, [r11]
-	SUB.S $1, R7 // subs r7, r7, #1
-	BNE l51 // bne l51
-l50:
+	ADD R6, R5, R5 // add r5, r5, r6
+	ADD R4, R3, R3 // add r3, r3, r4
 	WORD $0xf3eae1c0 // vmla.f32 q15, q13, d0[0]
 	WORD $0xf3e8c1c0 // vmla.f32 q14, q12, d0[0]
+	SUB.S $1, R7 // subs r7, r7, #1
+	BNE l54 // bne l54
+l53:
 	MOVW c_base+24(FP), R3
 	ADD R2, R3, R3 // add r3, r3, r2
 	MOVW ldc+56(FP), R4
@@ -1684,7 +1737,7 @@ l50:
 	MOVW beta+64(FP), R5
 	AND $2147483647, R5
 	CMP $0, R5 // cmp r5, #0
-	BEQ l53 // beq l53
+	BEQ l56 // beq l56
 	MOVW beta+64(FP), R6
 	WORD $0xeea86b90 // vdup.32 q12, r6
 	WORD $0xf34eedfa // vmul.f32 q15, q15, q13
@@ -1698,23 +1751,23 @@ l50:
 	ADD $16, R3, R11 // add r11, r3, #16
 	WORD $0xf44bca8f // vst1.32 {d28, d29}, [r11]
 	ADD R4, R3, R3 // add r3, r3, r4
-	B l52
-l53:
+	B l55
+l56:
 	WORD $0xf34eedfa // vmul.f32 q15, q15, q13
 	WORD $0xf443ea8f // vst1.32 {d30, d31}, [r3]
 	WORD $0xf34ccdfa // vmul.f32 q14, q14, q13
 	ADD $16, R3, R11 // add r11, r3, #16
 	WORD $0xf44bca8f // vst1.32 {d28, d29}, [r11]
 	ADD R4, R3, R3 // add r3, r3, r4
-l52:
+l55:
 	ADD $32, R2, R2 // add r2, r2, #32
 	SUB $8, R1, R1 // sub r1, r1, #8
 	CMP $8, R1 // cmp r1, #8
-	BGE l49 // bge l49
-l48:
+	BGE l52 // bge l52
+l51:
 	CMP $4, R1 // cmp r1, #4
-	BLT l54 // blt l54
-l55:
+	BLT l57 // blt l57
+l58:
 	// Tile of 1×4.
 	WORD $0xf34ee1fe // veor q15, q15, q15
 	MOVW a_base+0(FP), R3
@@ -1725,21 +1778,17 @@ l55:
 	MOVW ldb+52(FP), R6
 	SLL $2, R6
 	MOVW k+44(FP), R7
-	WORD $0xf4a30c8f // vld1.32 {d0[]}, [r3]
-	WORD $0xf465ca8f // vld1.32 {d28, d29}, [r5]
-	SUB $1, R7, R7 // sub r7, r7, #1
 	CMP $1, R7 // cmp r7, #1
-	BLT l56 // blt l56
-l57:
-	ADD R4, R3, R3 // add r3, r3, r4
-	ADD R6, R5, R5 // add r5, r5, r6
-	WORD $0xf3ece1c0 // vmla.f32 q15, q14, d0[0]
+	BLT l59 // blt l59
+l60:
 	WORD $0xf4a30c8f // vld1.32 {d0[]}, [r3]
 	WORD $0xf465ca8f // vld1.32 {d28, d29}, [r5]
-	SUB.S $1, R7 // subs r7, r7, #1
-	BNE l57 // bne l57
-l56:
+	ADD R6, R5, R5 // add r5, r5, r6
+	ADD R4, R3, R3 // add r3, r3, r4
 	WORD $0xf3ece1c0 // vmla.f32 q15, q14, d0[0]
+	SUB.S $1, R7 // subs r7, r7, #1
+	BNE l60 // bne l60
+l59:
 	MOVW c_base+24(FP), R3
 	ADD R2, R3, R3 // add r3, r3, r2
 	MOVW ldc+56(FP), R4
@@ -1749,7 +1798,7 @@ l56:
 	MOVW beta+64(FP), R5
 	AND $2147483647, R5
 	CMP $0, R5 // cmp r5, #0
-	BEQ l59 // beq l59
+	BEQ l62 // beq l62
 	MOVW beta+64(FP), R6
 	WORD $0xeeaa6b90 // vdup.32 q13, r6
 	WORD $0xf34eedfc // vmul.f32 q15, q15, q14
@@ -1757,19 +1806,19 @@ l56:
 	WORD $0xf248edfa // vmla.f32 q15, q12, q13
 	WORD $0xf443ea8f // vst1.32 {d30, d31}, [r3]
 	ADD R4, R3, R3 // add r3, r3, r4
-	B l58
-l59:
+	B l61
+l62:
 	WORD $0xf34eedfc // vmul.f32 q15, q15, q14
 	WORD $0xf443ea8f // vst1.32 {d30, d31}, [r3]
 	ADD R4, R3, R3 // add r3, r3, r4
-l58:
+l61:
 	ADD $16, R2, R2 // add r2, r2, #16
 	SUB $4, R1, R1 // sub r1, r1, #4
 	CMP $4, R1 // cmp r1, #4
-	BGE l55 // bge l55
-l54:
+	BGE l58 // bge l58
+l57:
 	CMP $0, R1 // cmp r1, #0
-	BEQ l60 // beq l60
+	BEQ l63 // beq l63
 	// Tile of 1×4.
 	WORD $0xf34ee1fe // veor q15, q15, q15
 	MOVW a_base+0(FP), R3
@@ -1780,41 +1829,27 @@ l54:
 	MOVW ldb+52(FP), R6
 	SLL $2, R6
 	MOVW k+44(FP), R7
-	WORD $0xf4a30c8f // vld1.32 {d0[]}, [r3]
-	WORD $0xf34cc1fc // veor q14, q14, q14
-	WORD $0xf4e5c80f // vld1.32 {d28[0]}, [r5]
-	CMP $1, R1 // cmp r1, #1
-	BEQ l61 // beq l61
-	ADD $4, R5, R11 // add r11, r5, #4
-	WORD $0xf4ebc88f // vld1.32 {d28[1]}, [r11]
-	CMP $2, R1 // cmp r1, #2
-	BEQ l61 // beq l61
-	ADD $8, R5, R11 // add r11, r5, #8
-	WORD $0xf4ebd80f // vld1.32 {d29[0]}, [r11]
-l61:
-	SUB $1, R7, R7 // sub r7, r7, #1
 	CMP $1, R7 // cmp r7, #1
-	BLT l62 // blt l62
-l63:
-	ADD R4, R3, R3 // add r3, r3, r4
-	ADD R6, R5, R5 // add r5, r5, r6
-	WORD $0xf3ece1c0 // vmla.f32 q15, q14, d0[0]
+	BLT l64 // blt l64
+l65:
 	WORD $0xf4a30c8f // vld1.32 {d0[]}, [r3]
 	WORD $0xf34cc1fc // veor q14, q14, q14
 	WORD $0xf4e5c80f // vld1.32 {d28[0]}, [r5]
 	CMP $1, R1 // cmp r1, #1
-	BEQ l64 // beq l64
+	BEQ l66 // beq l66
 	ADD $4, R5, R11 // add r11, r5, #4
 	WORD $0xf4ebc88f // vld1.32 {d28[1]}, [r11]
 	CMP $2, R1 // cmp r1, #2
-	BEQ l64 // beq l64
+	BEQ l66 // beq l66
 	ADD $8, R5, R11 // add r11, r5, #8
 	WORD $0xf4ebd80f // vld1.32 {d29[0]}, [r11]
-l64:
-	SUB.S $1, R7 // subs r7, r7, #1
-	BNE l63 // bne l63
-l62:
+l66:
+	ADD R6, R5, R5 // add r5, r5, r6
+	ADD R4, R3, R3 // add r3, r3, r4
 	WORD $0xf3ece1c0 // vmla.f32 q15, q14, d0[0]
+	SUB.S $1, R7 // subs r7, r7, #1
+	BNE l65 // bne l65
+l64:
 	MOVW c_base+24(FP), R3
 	ADD R2, R3, R3 // add r3, r3, r2
 	MOVW ldc+56(FP), R4
@@ -1824,49 +1859,49 @@ l62:
 	MOVW beta+64(FP), R5
 	AND $2147483647, R5
 	CMP $0, R5 // cmp r5, #0
-	BEQ l66 // beq l66
+	BEQ l68 // beq l68
 	MOVW beta+64(FP), R6
 	WORD $0xeeaa6b90 // vdup.32 q13, r6
 	WORD $0xf34eedfc // vmul.f32 q15, q15, q14
 	WORD $0xf34881f8 // veor q12, q12, q12
 	WORD $0xf4e3880f // vld1.32 {d24[0]}, [r3]
 	CMP $1, R1 // cmp r1, #1
-	BEQ l67 // beq l67
+	BEQ l69 // beq l69
 	ADD $4, R3, R11 // add r11, r3, #4
 	WORD $0xf4eb888f // vld1.32 {d24[1]}, [r11]
 	CMP $2, R1 // cmp r1, #2
-	BEQ l67 // beq l67
+	BEQ l69 // beq l69
 	ADD $8, R3, R11 // add r11, r3, #8
 	WORD $0xf4eb980f // vld1.32 {d25[0]}, [r11]
-l67:
+l69:
 	WORD $0xf248edfa // vmla.f32 q15, q12, q13
 	WORD $0xf4c3e80f // vst1.32 {d30[0]}, [r3]
 	CMP $1, R1 // cmp r1, #1
-	BEQ l68 // beq l68
+	BEQ l70 // beq l70
 	ADD $4, R3, R11 // add r11, r3, #4
 	WORD $0xf4cbe88f // vst1.32 {d30[1]}, [r11]
 	CMP $2, R1 // cmp r1, #2
-	BEQ l68 // beq l68
+	BEQ l70 // beq l70
 	ADD $8, R3, R11 // add r11, r3, #8
 	WORD $0xf4cbf80f // vst1.32 {d31[0]}, [r11]
-l68:
+l70:
 	ADD R4, R3, R3 // add r3, r3, r4
-	B l65
-l66:
+	B l67
+l68:
 	WORD $0xf34eedfc // vmul.f32 q15, q15, q14
 	WORD $0xf4c3e80f // vst1.32 {d30[0]}, [r3]
 	CMP $1, R1 // cmp r1, #1
-	BEQ l69 // beq l69
+	BEQ l71 // beq l71
 	ADD $4, R3, R11 // add r11, r3, #4
 	WORD $0xf4cbe88f // vst1.32 {d30[1]}, [r11]
 	CMP $2, R1 // cmp r1, #2
-	BEQ l69 // beq l69
+	BEQ l71 // beq l71
 	ADD $8, R3, R11 // add r11, r3, #8
 	WORD $0xf4cbf80f // vst1.32 {d31[0]}, [r11]
-l69:
+l71:
 	ADD R4, R3, R3 // add r3, r3, r4
-l65:
-l60:
+l67:
+l63:
 	MOVW ldc+56(FP), R1
 	SLL $2, R1
 	MOVW c_base+24(FP), R2
@@ -1883,8 +1918,8 @@ l60:
 	ADD R6, R5, R5 // add r5, r5, r6
 	MOVW R5, a_base+0(FP)
 	SUB.S $1, R0 // subs r0, r0, #1
-	BNE l41 // bne l41
-l40:
+	BNE l44 // bne l44
+l43:
 	RET
 
 // func transposeBlocksNEON(dst, src []float32, rows, cols, dstStride, srcStride int)

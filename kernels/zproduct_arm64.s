@@ -45,7 +45,112 @@ l4:
 	ADD R4, R11, R12 // add x12, x11, x4
 	ADD R4, R12, R13 // add x13, x12, x4
 	MOVD k+88(FP), R14
+	CMP $4, R14 // cmp x14, #4
+	BLT l5 // blt l5
+l6:
+	FMOVQ 0(R5), F15 // ldr q15, [x5, #0]
+	FMOVQ 16(R5), F14 // ldr q14, [x5, #16]
+	ADD R6, R5, R5 // add x5, x5, x6
+	FMOVQ 0(R3), F0 // ldr q0, [x3, #0]
+	ADD $16, R3, R3 // add x3, x3, #16
+	FMOVQ 0(R7), F1 // ldr q1, [x7, #0]
+	ADD $16, R7, R7 // add x7, x7, #16
+	FMOVQ 0(R5), F13 // ldr q13, [x5, #0]
+	FMOVQ 16(R5), F12 // ldr q12, [x5, #16]
+	ADD R6, R5, R5 // add x5, x5, x6
+	FMOVQ 0(R8), F2 // ldr q2, [x8, #0]
+	ADD $16, R8, R8 // add x8, x8, #16
+	FMOVQ 0(R9), F3 // ldr q3, [x9, #0]
+	ADD $16, R9, R9 // add x9, x9, #16
+	FMOVQ 0(R5), F11 // ldr q11, [x5, #0]
+	FMOVQ 16(R5), F10 // ldr q10, [x5, #16]
+	ADD R6, R5, R5 // add x5, x5, x6
+	FMOVQ 0(R10), F4 // ldr q4, [x10, #0]
+	ADD $16, R10, R10 // add x10, x10, #16
+	FMOVQ 0(R11), F5 // ldr q5, [x11, #0]
+	ADD $16, R11, R11 // add x11, x11, #16
+	FMOVQ 0(R5), F9 // ldr q9, [x5, #0]
+	FMOVQ 16(R5), F8 // ldr q8, [x5, #16]
+	ADD R6, R5, R5 // add x5, x5, x6
+	FMOVQ 0(R12), F6 // ldr q6, [x12, #0]
+	ADD $16, R12, R12 // add x12, x12, #16
+	FMOVQ 0(R13), F7 // ldr q7, [x13, #0]
+	ADD $16, R13, R13 // add x13, x13, #16
+	WORD $0x4f8011ff // fmla v31.4s, v15.4s, v0.s[0]
+	WORD $0x4f8111fd // fmla v29.4s, v15.4s, v1.s[0]
+	WORD $0x4f8211fb // fmla v27.4s, v15.4s, v2.s[0]
+	WORD $0x4f8311f9 // fmla v25.4s, v15.4s, v3.s[0]
+	WORD $0x4f8411f7 // fmla v23.4s, v15.4s, v4.s[0]
+	WORD $0x4f8511f5 // fmla v21.4s, v15.4s, v5.s[0]
+	WORD $0x4f8611f3 // fmla v19.4s, v15.4s, v6.s[0]
+	WORD $0x4f8711f1 // fmla v17.4s, v15.4s, v7.s[0]
+	WORD $0x4f8011de // fmla v30.4s, v14.4s, v0.s[0]
+	WORD $0x4f8111dc // fmla v28.4s, v14.4s, v1.s[0]
+	WORD $0x4f8211da // fmla v26.4s, v14.4s, v2.s[0]
+	WORD $0x4f8311d8 // fmla v24.4s, v14.4s, v3.s[0]
+	WORD $0x4f8411d6 // fmla v22.4s, v14.4s, v4.s[0]
+	WORD $0x4f8511d4 // fmla v20.4s, v14.4s, v5.s[0]
+	WORD $0x4f8611d2 // fmla v18.4s, v14.4s, v6.s[0]
+	WORD $0x4f8711d0 // fmla v16.4s, v14.4s, v7.s[0]
+	WORD $0x4fa011bf // fmla v31.4s, v13.4s, v0.s[1]
+	WORD $0x4fa111bd // fmla v29.4s, v13.4s, v1.s[1]
+	WORD $0x4fa211bb // fmla v27.4s, v13.4s, v2.s[1]
+	WORD $0x4fa311b9 // fmla v25.4s, v13.4s, v3.s[1]
+	WORD $0x4fa411b7 // fmla v23.4s, v13.4s, v4.s[1]
+	WORD $0x4fa511b5 // fmla v21.4s, v13.4s, v5.s[1]
+	WORD $0x4fa611b3 // fmla v19.4s, v13.4s, v6.s[1]
+	WORD $0x4fa711b1 // fmla v17.4s, v13.4s, v7.s[1]
+	WORD $0x4fa0119e // fmla v30.4s, v12.4s, v0.s[1]
+	WORD $0x4fa1119c // fmla v28.4s, v12.4s, v1.s[1]
+	WORD $0x4fa2119a // fmla v26.4s, v12.4s, v2.s[1]
+	WORD $0x4fa31198 // fmla v24.4s, v12.4s, v3.s[1]
+	WORD $0x4fa41196 // fmla v22.4s, v12.4s, v4.s[1]
+	WORD $0x4fa51194 // fmla v20.4s, v12.4s, v5.s[1]
+	WORD $0x4fa61192 // fmla v18.4s, v12.4s, v6.s[1]
+	WORD $0x4fa71190 // fmla v16.4s, v12.4s, v7.s[1]
+	WORD $0x4f80197f // fmla v31.4s, v11.4s, v0.s[2]
+	WORD $0x4f81197d // fmla v29.4s, v11.4s, v1.s[2]
+	WORD $0x4f82197b // fmla v27.4s, v11.4s, v2.s[2]
+	WORD $0x4f831979 // fmla v25.4s, v11.4s, v3.s[2]
+	WORD $0x4f841977 // fmla v23.4s, v11.4s, v4.s[2]
+	WORD $0x4f851975 // fmla v21.4s, v11.4s, v5.s[2]
+	WORD $0x4f861973 // fmla v19.4s, v11.4s, v6.s[2]
+	WORD $0x4f871971 // fmla v17.4s, v11.4s, v7.s[2]
+	WORD $0x4f80195e // fmla v30.4s, v10.4s, v0.s[2]
+	WORD $0x4f81195c // fmla v28.4s, v10.4s, v1.s[2]
+	WORD $0x4f82195a // fmla v26.4s, v10.4s, v2.s[2]
+	WORD $0x4f831958 // fmla v24.4s, v10.4s, v3.s[2]
+	WORD $0x4f841956 // fmla v22.4s, v10.4s, v4.s[2]
+	WORD $0x4f851954 // fmla v20.4s, v10.4s, v5.s[2]
+	WORD $0x4f861952 // fmla v18.4s, v10.4s, v6.s[2]
+	WORD $0x4f871950 // fmla v16.4s, v10.4s, v7.s[2]
+	WORD $0x4fa0193f // fmla v31.4s, v9.4s, v0.s[3]
+	WORD $0x4fa1193d // fmla v29.4s, v9.4s, v1.s[3]
+	WORD $0x4fa2193b // fmla v27.4s, v9.4s, v2.s[3]
+	WORD $0x4fa31939 // fmla v25.4s, v9.4s, v3.s[3]
+	WORD $0x4fa41937 // fmla v23.4s, v9.4s, v4.s[3]
+	WORD $0x4fa51935 // fmla v21.4s, v9.4s, v5.s[3]
+	WORD $0x4fa61933 // fmla v19.4s, v9.4s, v6.s[3]
+	WORD $0x4fa71931 // fmla v17.4s, v9.4s, v7.s[3]
+	WORD $0x4fa0191e // fmla v30.4s, v8.4s, v0.s[3]
+	WORD $0x4fa1191c // fmla v28.4s, v8.4s, v1.s[3]
+	WORD $0x4fa2191a // fmla v26.4s, v8.4s, v2.s[3]
+	WORD $0x4fa31918 // fmla v24.4s, v8.4s, v3.s[3]
+	WORD $0x4fa41916 // fmla v22.4s, v8.4s, v4.s[3]
+	WORD $0x4fa51914 // fmla v20.4s, v8.4s, v5.s[3]
+	WORD $0x4fa61912 // fmla v18.4s, v8.4s, v6.s[3]
+	WORD $0x4fa71910 // fmla v16.4s, v8.4s, v7.s[3]
+	SUB $4, R14, R14 // sub x14, x14, #4
+	CMP $4, R14 // cmp x14, #4
+	BGE l6 // bge l6
+l5:
+	CMP $1, R14 // cmp x14, #1
+	BLT l7 // blt l7
+l8:
 	FMOVS 0(R3), F0 // ldr s0, [x3, #0]
+	FMOVQ 0(R5), F15 // ldr q15, [x5, #0]
+	FMOVQ 16(R5), F14 // ldr q14, [x5, #16]
+	ADD R6, R5, R5 // add x5, x5, x6
 	FMOVS 0(R7), F1 // ldr s1, [x7, #0]
 	FMOVS 0(R8), F2 // ldr s2, [x8, #0]
 	FMOVS 0(R9), F3 // ldr s3, [x9, #0]
@@ -53,12 +158,6 @@ l4:
 	FMOVS 0(R11), F5 // ldr s5, [x11, #0]
 	FMOVS 0(R12), F6 // ldr s6, [x12, #0]
 	FMOVS 0(R13), F7 // ldr s7, [x13, #0]
-	FMOVQ 0(R5), F15 // ldr q15, [x5, #0]
-	FMOVQ 16(R5), F14 // ldr q14, [x5, #16]
-	SUB $1, R14, R14 // sub x14, x14, #1
-	CMP $1, R14 // cmp x14, #1
-	BLT l5 // blt l5
-l6:
 	ADD $4, R3, R3 // add x3, x3, #4
 	ADD $4, R7, R7 // add x7, x7, #4
 	ADD $4, R8, R8 // add x8, x8, #4
@@ -67,7 +166,6 @@ l6:
 	ADD $4, R11, R11 // add x11, x11, #4
 	ADD $4, R12, R12 // add x12, x12, #4
 	ADD $4, R13, R13 // add x13, x13, #4
-	ADD R6, R5, R5 // add x5, x5, x6
 	WORD $0x4f8011ff // fmla v31.4s, v15.4s, v0.s[0]
 	WORD $0x4f8111fd // fmla v29.4s, v15.4s, v1.s[0]
 	WORD $0x4f8211fb // fmla v27.4s, v15.4s, v2.s[0]
@@ -76,43 +174,17 @@ l6:
 	WORD $0x4f8511f5 // fmla v21.4s, v15.4s, v5.s[0]
 	WORD $0x4f8611f3 // fmla v19.4s, v15.4s, v6.s[0]
 	WORD $0x4f8711f1 // fmla v17.4s, v15.4s, v7.s[0]
-	FMOVQ 0(R5), F15 // ldr q15, [x5, #0]
 	WORD $0x4f8011de // fmla v30.4s, v14.4s, v0.s[0]
-	FMOVS 0(R3), F0 // ldr s0, [x3, #0]
 	WORD $0x4f8111dc // fmla v28.4s, v14.4s, v1.s[0]
-	FMOVS 0(R7), F1 // ldr s1, [x7, #0]
 	WORD $0x4f8211da // fmla v26.4s, v14.4s, v2.s[0]
-	FMOVS 0(R8), F2 // ldr s2, [x8, #0]
 	WORD $0x4f8311d8 // fmla v24.4s, v14.4s, v3.s[0]
-	FMOVS 0(R9), F3 // ldr s3, [x9, #0]
 	WORD $0x4f8411d6 // fmla v22.4s, v14.4s, v4.s[0]
-	FMOVS 0(R10), F4 // ldr s4, [x10, #0]
 	WORD $0x4f8511d4 // fmla v20.4s, v14.4s, v5.s[0]
-	FMOVS 0(R11), F5 // ldr s5, [x11, #0]
 	WORD $0x4f8611d2 // fmla v18.4s, v14.4s, v6.s[0]
-	FMOVS 0(R12), F6 // ldr s6, [x12, #0]
 	WORD $0x4f8711d0 // fmla v16.4s, v14.4s, v7.s[0]
-	FMOVS 0(R13), F7 // ldr s7, [x13, #0]
-	FMOVQ 16(R5), F14 // ldr q14, [x5, #16]
 	SUBS $1, R14 // subs x14, x14, #1
-	BNE l6 // bne l6
-l5:
-	WORD $0x4f8011ff // fmla v31.4s, v15.4s, v0.s[0]
-	WORD $0x4f8111fd // fmla v29.4s, v15.4s, v1.s[0]
-	WORD $0x4f8211fb // fmla v27.4s, v15.4s, v2.s[0]
-	WORD $0x4f8311f9 // fmla v25.4s, v15.4s, v3.s[0]
-	WORD $0x4f8411f7 // fmla v23.4s, v15.4s, v4.s[0]
-	WORD $0x4f8511f5 // fmla v21.4s, v15.4s, v5.s[0]
-	WORD $0x4f8611f3 // fmla v19.4s, v15.4s, v6.s[0]
-	WORD $0x4f8711f1 // fmla v17.4s, v15.4s, v7.s[0]
-	WORD $0x4f8011de // fmla v30.4s, v14.4s, v0.s[0]
-	WORD $0x4f8111dc // fmla v28.4s, v14.4s, v1.s[0]
-	WORD $0x4f8211da // fmla v26.4s, v14.4s, v2.s[0]
-	WORD $0x4f8311d8 // fmla v24.4s, v14.4s, v3.s[0]
-	WORD $0x4f8411d6 // fmla v22.4s, v14.4s, v4.s[0]
-	WORD $0x4f8511d4 // fmla v20.4s, v14.4s, v5.s[0]
-	WORD $0x4f8611d2 // fmla v18.4s, v14.4s, v6.s[0]
-	WORD $0x4f8711d0 // fmla v16.4s, v14.4s, v7.s[0]
+	BNE l8 // bne l8
+l7:
 	MOVD c_base+48(FP), R3
 	ADD R2, R3, R3 // add x3, x3, x2
 	MOVD ldc+112(FP), R4
@@ -122,7 +194,7 @@ l5:
 	MOVWU beta+124(FP), R5
 	AND $2147483647, R5
 	CMP $0, R5 // cmp x5, #0
-	BEQ l8 // beq l8
+	BEQ l10 // beq l10
 	MOVWU beta+124(FP), R6
 	WORD $0x4e040cce // dup v14.4s, w6
 	WORD $0x6e2fdfff // fmul v31.4s, v31.4s, v15.4s
@@ -197,8 +269,8 @@ l5:
 	WORD $0x4e2ecdb0 // fmla v16.4s, v13.4s, v14.4s
 	FMOVQ F16, 16(R3)
 	ADD R4, R3, R3 // add x3, x3, x4
-	B l7
-l8:
+	B l9
+l10:
 	WORD $0x6e2fdfff // fmul v31.4s, v31.4s, v15.4s
 	FMOVQ F31, 0(R3)
 	WORD $0x6e2fdfde // fmul v30.4s, v30.4s, v15.4s
@@ -239,15 +311,15 @@ l8:
 	WORD $0x6e2fde10 // fmul v16.4s, v16.4s, v15.4s
 	FMOVQ F16, 16(R3)
 	ADD R4, R3, R3 // add x3, x3, x4
-l7:
+l9:
 	ADD $32, R2, R2 // add x2, x2, #32
 	SUB $8, R1, R1 // sub x1, x1, #8
 	CMP $8, R1 // cmp x1, #8
 	BGE l4 // bge l4
 l3:
 	CMP $4, R1 // cmp x1, #4
-	BLT l9 // blt l9
-l10:
+	BLT l11 // blt l11
+l12:
 	// Tile of 8×4.
 	WORD $0x6e3f1fff // eor v31.16b, v31.16b, v31.16b
 	WORD $0x6e3e1fde // eor v30.16b, v30.16b, v30.16b
@@ -272,7 +344,12 @@ l10:
 	ADD R4, R11, R12 // add x12, x11, x4
 	ADD R4, R12, R13 // add x13, x12, x4
 	MOVD k+88(FP), R14
+	CMP $1, R14 // cmp x14, #1
+	BLT l13 // blt l13
+l14:
 	FMOVS 0(R3), F0 // ldr s0, [x3, #0]
+	FMOVQ 0(R5), F23 // ldr q23, [x5, #0]
+	ADD R6, R5, R5 // add x5, x5, x6
 	FMOVS 0(R7), F1 // ldr s1, [x7, #0]
 	FMOVS 0(R8), F2 // ldr s2, [x8, #0]
 	FMOVS 0(R9), F3 // ldr s3, [x9, #0]
@@ -280,11 +357,6 @@ l10:
 	FMOVS 0(R11), F5 // ldr s5, [x11, #0]
 	FMOVS 0(R12), F6 // ldr s6, [x12, #0]
 	FMOVS 0(R13), F7 // ldr s7, [x13, #0]
-	FMOVQ 0(R5), F23 // ldr q23, [x5, #0]
-	SUB $1, R14, R14 // sub x14, x14, #1
-	CMP $1, R14 // cmp x14, #1
-	BLT l11 // blt l11
-l12:
 	ADD $4, R3, R3 // add x3, x3, #4
 	ADD $4, R7, R7 // add x7, x7, #4
 	ADD $4, R8, R8 // add x8, x8, #4
@@ -293,35 +365,17 @@ l12:
 	ADD $4, R11, R11 // add x11, x11, #4
 	ADD $4, R12, R12 // add x12, x12, #4
 	ADD $4, R13, R13 // add x13, x13, #4
-	ADD R6, R5, R5 // add x5, x5, x6
 	WORD $0x4f8012ff // fmla v31.4s, v23.4s, v0.s[0]
-	FMOVS 0(R3), F0 // ldr s0, [x3, #0]
 	WORD $0x4f8112fe // fmla v30.4s, v23.4s, v1.s[0]
-	FMOVS 0(R7), F1 // ldr s1, [x7, #0]
 	WORD $0x4f8212fd // fmla v29.4s, v23.4s, v2.s[0]
-	FMOVS 0(R8), F2 // ldr s2, [x8, #0]
 	WORD $0x4f8312fc // fmla v28.4s, v23.4s, v3.s[0]
-	FMOVS 0(R9), F3 // ldr s3, [x9, #0]
 	WORD $0x4f8412fb // fmla v27.4s, v23.4s, v4.s[0]
-	FMOVS 0(R10), F4 // ldr s4, [x10, #0]
 	WORD $0x4f8512fa // fmla v26.4s, v23.4s, v5.s[0]
-	FMOVS 0(R11), F5 // ldr s5, [x11, #0]
 	WORD $0x4f8612f9 // fmla v25.4s, v23.4s, v6.s[0]
-	FMOVS 0(R12), F6 // ldr s6, [x12, #0]
 	WORD $0x4f8712f8 // fmla v24.4s, v23.4s, v7.s[0]
-	FMOVS 0(R13), F7 // ldr s7, [x13, #0]
-	FMOVQ 0(R5), F23 // ldr q23, [x5, #0]
 	SUBS $1, R14 // subs x14, x14, #1
-	BNE l12 // bne l12
-l11:
-	WORD $0x4f8012ff // fmla v31.4s, v23.4s, v0.s[0]
-	WORD $0x4f8112fe // fmla v30.4s, v23.4s, v1.s[0]
-	WORD $0x4f8212fd // fmla v29.4s, v23.4s, v2.s[0]
-	WORD $0x4f8312fc // fmla v28.4s, v23.4s, v3.s[0]
-	WORD $0x4f8412fb // fmla v27.4s, v23.4s, v4.s[0]
-	WORD $0x4f8512fa // fmla v26.4s, v23.4s, v5.s[0]
-	WORD $0x4f8612f9 // fmla v25.4s, v23.4s, v6.s[0]
-	WORD $0x4f8712f8 // fmla v24.4s, v23.4s, v7.s[0]
+	BNE l14 // bne l14
+l13:
 	MOVD c_base+48(FP), R3
 	ADD R2, R3, R3 // add x3, x3, x2
 	MOVD ldc+112(FP), R4
@@ -331,7 +385,7 @@ l11:
 	MOVWU beta+124(FP), R5
 	AND $2147483647, R5
 	CMP $0, R5 // cmp x5, #0
-	BEQ l14 // beq l14
+	BEQ l16 // beq l16
 	MOVWU beta+124(FP), R6
 	WORD $0x4e040cd6 // dup v22.4s, w6
 	WORD $0x6e37dfff // fmul v31.4s, v31.4s, v23.4s
@@ -374,8 +428,8 @@ l11:
 	WORD $0x4e36ceb8 // fmla v24.4s, v21.4s, v22.4s
 	FMOVQ F24, 0(R3)
 	ADD R4, R3, R3 // add x3, x3, x4
-	B l13
-l14:
+	B l15
+l16:
 	WORD $0x6e37dfff // fmul v31.4s, v31.4s, v23.4s
 	FMOVQ F31, 0(R3)
 	ADD R4, R3, R3 // add x3, x3, x4
@@ -400,14 +454,14 @@ l14:
 	WORD $0x6e37df18 // fmul v24.4s, v24.4s, v23.4s
 	FMOVQ F24, 0(R3)
 	ADD R4, R3, R3 // add x3, x3, x4
-l13:
+l15:
 	ADD $16, R2, R2 // add x2, x2, #16
 	SUB $4, R1, R1 // sub x1, x1, #4
 	CMP $4, R1 // cmp x1, #4
-	BGE l10 // bge l10
-l9:
+	BGE l12 // bge l12
+l11:
 	CMP $0, R1 // cmp x1, #0
-	BEQ l15 // beq l15
+	BEQ l17 // beq l17
 	// Tile of 8×4.
 	WORD $0x6e3f1fff // eor v31.16b, v31.16b, v31.16b
 	WORD $0x6e3e1fde // eor v30.16b, v30.16b, v30.16b
@@ -432,7 +486,22 @@ l9:
 	ADD R4, R11, R12 // add x12, x11, x4
 	ADD R4, R12, R13 // add x13, x12, x4
 	MOVD k+88(FP), R14
+	CMP $1, R14 // cmp x14, #1
+	BLT l18 // blt l18
+l19:
 	FMOVS 0(R3), F0 // ldr s0, [x3, #0]
+	WORD $0x6e371ef7 // eor v23.16b, v23.16b, v23.16b
+	WORD $0x0d4080b7 // ld1 {v23.s}[0], [x5]
+	CMP $1, R1 // cmp x1, #1
+	BEQ l20 // beq l20
+	ADD $4, R5, R26 // add x26, x5, #4
+	WORD $0x0d409357 // ld1 {v23.s}[1], [x26]
+	CMP $2, R1 // cmp x1, #2
+	BEQ l20 // beq l20
+	ADD $8, R5, R26 // add x26, x5, #8
+	WORD $0x4d408357 // ld1 {v23.s}[2], [x26]
+l20:
+	ADD R6, R5, R5 // add x5, x5, x6
 	FMOVS 0(R7), F1 // ldr s1, [x7, #0]
 	FMOVS 0(R8), F2 // ldr s2, [x8, #0]
 	FMOVS 0(R9), F3 // ldr s3, [x9, #0]
@@ -440,21 +509,6 @@ l9:
 	FMOVS 0(R11), F5 // ldr s5, [x11, #0]
 	FMOVS 0(R12), F6 // ldr s6, [x12, #0]
 	FMOVS 0(R13), F7 // ldr s7, [x13, #0]
-	WORD $0x6e371ef7 // eor v23.16b, v23.16b, v23.16b
-	WORD $0x0d4080b7 // ld1 {v23.s}[0], [x5]
-	CMP $1, R1 // cmp x1, #1
-	BEQ l16 // beq l16
-	ADD $4, R5, R26 // add x26, x5, #4
-	WORD $0x0d409357 // ld1 {v23.s}[1], [x26]
-	CMP $2, R1 // cmp x1, #2
-	BEQ l16 // beq l16
-	ADD $8, R5, R26 // add x26, x5, #8
-	WORD $0x4d408357 // ld1 {v23.s}[2], [x26]
-l16:
-	SUB $1, R14, R14 // sub x14, x14, #1
-	CMP $1, R14 // cmp x14, #1
-	BLT l17 // blt l17
-l18:
 	ADD $4, R3, R3 // add x3, x3, #4
 	ADD $4, R7, R7 // add x7, x7, #4
 	ADD $4, R8, R8 // add x8, x8, #4
@@ -463,45 +517,17 @@ l18:
 	ADD $4, R11, R11 // add x11, x11, #4
 	ADD $4, R12, R12 // add x12, x12, #4
 	ADD $4, R13, R13 // add x13, x13, #4
-	ADD R6, R5, R5 // add x5, x5, x6
 	WORD $0x4f8012ff // fmla v31.4s, v23.4s, v0.s[0]
-	FMOVS 0(R3), F0 // ldr s0, [x3, #0]
 	WORD $0x4f8112fe // fmla v30.4s, v23.4s, v1.s[0]
-	FMOVS 0(R7), F1 // ldr s1, [x7, #0]
 	WORD $0x4f8212fd // fmla v29.4s, v23.4s, v2.s[0]
-	FMOVS 0(R8), F2 // ldr s2, [x8, #0]
 	WORD $0x4f8312fc // fmla v28.4s, v23.4s, v3.s[0]
-	FMOVS 0(R9), F3 // ldr s3, [x9, #0]
 	WORD $0x4f8412fb // fmla v27.4s, v23.4s, v4.s[0]
-	FMOVS 0(R10), F4 // ldr s4, [x10, #0]
 	WORD $0x4f8512fa // fmla v26.4s, v23.4s, v5.s[0]
-	FMOVS 0(R11), F5 // ldr s5, [x11, #0]
 	WORD $0x4f8612f9 // fmla v25.4s, v23.4s, v6.s[0]
-	FMOVS 0(R12), F6 // ldr s6, [x12, #0]
 	WORD $0x4f8712f8 // fmla v24.4s, v23.4s, v7.s[0]
-	FMOVS 0(R13), F7 // ldr s7, [x13, #0]
-	WORD $0x6e371ef7 // eor v23.16b, v23.16b, v23.16b
-	WORD $0x0d4080b7 // ld1 {v23.s}[0], [x5]
-	CMP $1, R1 // cmp x1, #1
-	BEQ l19 // beq l19
-	ADD $4, R5, R26 // add x26, x5, #4
-	WORD $0x0d409357 // ld1 {v23.s}[1], [x26]
-	CMP $2, R1 // cmp x1, #2
-	BEQ l19 // beq l19
-	ADD $8, R5, R26 // add x26, x5, #8
-	WORD $0x4d408357 // ld1 {v23.s}[2], [x26]
-l19:
 	SUBS $1, R14 // subs x14, x14, #1
-	BNE l18 // bne l18
-l17:
-	WORD $0x4f8012ff // fmla v31.4s, v23.4s, v0.s[0]
-	WORD $0x4f8112fe // fmla v30.4s, v23.4s, v1.s[0]
-	WORD $0x4f8212fd // fmla v29.4s, v23.4s, v2.s[0]
-	WORD $0x4f8312fc // fmla v28.4s, v23.4s, v3.s[0]
-	WORD $0x4f8412fb // fmla v27.4s, v23.4s, v4.s[0]
-	WORD $0x4f8512fa // fmla v26.4s, v23.4s, v5.s[0]
-	WORD $0x4f8612f9 // fmla v25.4s, v23.4s, v6.s[0]
-	WORD $0x4f8712f8 // fmla v24.4s, v23.4s, v7.s[0]
+	BNE l19 // bne l19
+l18:
 	MOVD c_base+48(FP), R3
 	ADD R2, R3, R3 // add x3, x3, x2
 	MOVD ldc+112(FP), R4
@@ -511,301 +537,301 @@ l17:
 	MOVWU beta+124(FP), R5
 	AND $2147483647, R5
 	CMP $0, R5 // cmp x5, #0
-	BEQ l21 // beq l21
+	BEQ l22 // beq l22
 	MOVWU beta+124(FP), R6
 	WORD $0x4e040cd6 // dup v22.4s, w6
 	WORD $0x6e37dfff // fmul v31.4s, v31.4s, v23.4s
 	WORD $0x6e351eb5 // eor v21.16b, v21.16b, v21.16b
 	WORD $0x0d408075 // ld1 {v21.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l22 // beq l22
+	BEQ l23 // beq l23
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d409355 // ld1 {v21.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l22 // beq l22
+	BEQ l23 // beq l23
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d408355 // ld1 {v21.s}[2], [x26]
-l22:
+l23:
 	WORD $0x4e36cebf // fmla v31.4s, v21.4s, v22.4s
 	WORD $0x0d00807f // st1 {v31.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l23 // beq l23
+	BEQ l24 // beq l24
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d00935f // st1 {v31.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l23 // beq l23
+	BEQ l24 // beq l24
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d00835f // st1 {v31.s}[2], [x26]
-l23:
+l24:
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x6e37dfde // fmul v30.4s, v30.4s, v23.4s
 	WORD $0x6e351eb5 // eor v21.16b, v21.16b, v21.16b
 	WORD $0x0d408075 // ld1 {v21.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l24 // beq l24
+	BEQ l25 // beq l25
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d409355 // ld1 {v21.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l24 // beq l24
+	BEQ l25 // beq l25
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d408355 // ld1 {v21.s}[2], [x26]
-l24:
+l25:
 	WORD $0x4e36cebe // fmla v30.4s, v21.4s, v22.4s
 	WORD $0x0d00807e // st1 {v30.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l25 // beq l25
+	BEQ l26 // beq l26
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d00935e // st1 {v30.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l25 // beq l25
+	BEQ l26 // beq l26
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d00835e // st1 {v30.s}[2], [x26]
-l25:
+l26:
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x6e37dfbd // fmul v29.4s, v29.4s, v23.4s
 	WORD $0x6e351eb5 // eor v21.16b, v21.16b, v21.16b
 	WORD $0x0d408075 // ld1 {v21.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l26 // beq l26
+	BEQ l27 // beq l27
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d409355 // ld1 {v21.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l26 // beq l26
+	BEQ l27 // beq l27
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d408355 // ld1 {v21.s}[2], [x26]
-l26:
+l27:
 	WORD $0x4e36cebd // fmla v29.4s, v21.4s, v22.4s
 	WORD $0x0d00807d // st1 {v29.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l27 // beq l27
+	BEQ l28 // beq l28
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d00935d // st1 {v29.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l27 // beq l27
+	BEQ l28 // beq l28
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d00835d // st1 {v29.s}[2], [x26]
-l27:
+l28:
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x6e37df9c // fmul v28.4s, v28.4s, v23.4s
 	WORD $0x6e351eb5 // eor v21.16b, v21.16b, v21.16b
 	WORD $0x0d408075 // ld1 {v21.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l28 // beq l28
+	BEQ l29 // beq l29
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d409355 // ld1 {v21.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l28 // beq l28
+	BEQ l29 // beq l29
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d408355 // ld1 {v21.s}[2], [x26]
-l28:
+l29:
 	WORD $0x4e36cebc // fmla v28.4s, v21.4s, v22.4s
 	WORD $0x0d00807c // st1 {v28.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l29 // beq l29
+	BEQ l30 // beq l30
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d00935c // st1 {v28.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l29 // beq l29
+	BEQ l30 // beq l30
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d00835c // st1 {v28.s}[2], [x26]
-l29:
+l30:
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x6e37df7b // fmul v27.4s, v27.4s, v23.4s
 	WORD $0x6e351eb5 // eor v21.16b, v21.16b, v21.16b
 	WORD $0x0d408075 // ld1 {v21.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l30 // beq l30
+	BEQ l31 // beq l31
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d409355 // ld1 {v21.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l30 // beq l30
+	BEQ l31 // beq l31
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d408355 // ld1 {v21.s}[2], [x26]
-l30:
+l31:
 	WORD $0x4e36cebb // fmla v27.4s, v21.4s, v22.4s
 	WORD $0x0d00807b // st1 {v27.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l31 // beq l31
+	BEQ l32 // beq l32
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d00935b // st1 {v27.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l31 // beq l31
+	BEQ l32 // beq l32
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d00835b // st1 {v27.s}[2], [x26]
-l31:
+l32:
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x6e37df5a // fmul v26.4s, v26.4s, v23.4s
 	WORD $0x6e351eb5 // eor v21.16b, v21.16b, v21.16b
 	WORD $0x0d408075 // ld1 {v21.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l32 // beq l32
+	BEQ l33 // beq l33
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d409355 // ld1 {v21.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l32 // beq l32
+	BEQ l33 // beq l33
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d408355 // ld1 {v21.s}[2], [x26]
-l32:
+l33:
 	WORD $0x4e36ceba // fmla v26.4s, v21.4s, v22.4s
 	WORD $0x0d00807a // st1 {v26.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l33 // beq l33
+	BEQ l34 // beq l34
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d00935a // st1 {v26.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l33 // beq l33
+	BEQ l34 // beq l34
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d00835a // st1 {v26.s}[2], [x26]
-l33:
+l34:
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x6e37df39 // fmul v25.4s, v25.4s, v23.4s
 	WORD $0x6e351eb5 // eor v21.16b, v21.16b, v21.16b
 	WORD $0x0d408075 // ld1 {v21.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l34 // beq l34
+	BEQ l35 // beq l35
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d409355 // ld1 {v21.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l34 // beq l34
+	BEQ l35 // beq l35
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d408355 // ld1 {v21.s}[2], [x26]
-l34:
+l35:
 	WORD $0x4e36ceb9 // fmla v25.4s, v21.4s, v22.4s
 	WORD $0x0d008079 // st1 {v25.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l35 // beq l35
+	BEQ l36 // beq l36
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d009359 // st1 {v25.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l35 // beq l35
+	BEQ l36 // beq l36
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d008359 // st1 {v25.s}[2], [x26]
-l35:
+l36:
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x6e37df18 // fmul v24.4s, v24.4s, v23.4s
 	WORD $0x6e351eb5 // eor v21.16b, v21.16b, v21.16b
 	WORD $0x0d408075 // ld1 {v21.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l36 // beq l36
+	BEQ l37 // beq l37
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d409355 // ld1 {v21.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l36 // beq l36
+	BEQ l37 // beq l37
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d408355 // ld1 {v21.s}[2], [x26]
-l36:
+l37:
 	WORD $0x4e36ceb8 // fmla v24.4s, v21.4s, v22.4s
 	WORD $0x0d008078 // st1 {v24.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l37 // beq l37
+	BEQ l38 // beq l38
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d009358 // st1 {v24.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l37 // beq l37
+	BEQ l38 // beq l38
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d008358 // st1 {v24.s}[2], [x26]
-l37:
+l38:
 	ADD R4, R3, R3 // add x3, x3, x4
-	B l20
-l21:
+	B l21
+l22:
 	WORD $0x6e37dfff // fmul v31.4s, v31.4s, v23.4s
 	WORD $0x0d00807f // st1 {v31.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l38 // beq l38
+	BEQ l39 // beq l39
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d00935f // st1 {v31.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l38 // beq l38
+	BEQ l39 // beq l39
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d00835f // st1 {v31.s}[2], [x26]
-l38:
+l39:
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x6e37dfde // fmul v30.4s, v30.4s, v23.4s
 	WORD $0x0d00807e // st1 {v30.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l39 // beq l39
+	BEQ l40 // beq l40
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d00935e // st1 {v30.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l39 // beq l39
+	BEQ l40 // beq l40
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d00835e // st1 {v30.s}[2], [x26]
-l39:
+l40:
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x6e37dfbd // fmul v29.4s, v29.4s, v23.4s
 	WORD $0x0d00807d // st1 {v29.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l40 // beq l40
+	BEQ l41 // beq l41
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d00935d // st1 {v29.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l40 // beq l40
+	BEQ l41 // beq l41
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d00835d // st1 {v29.s}[2], [x26]
-l40:
+l41:
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x6e37df9c // fmul v28.4s, v28.4s, v23.4s
 	WORD $0x0d00807c // st1 {v28.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l41 // beq l41
+	BEQ l42 // beq l42
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d00935c // st1 {v28.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l41 // beq l41
+	BEQ l42 // beq l42
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d00835c // st1 {v28.s}[2], [x26]
-l41:
+l42:
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x6e37df7b // fmul v27.4s, v27.4s, v23.4s
 	WORD $0x0d00807b // st1 {v27.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l42 // beq l42
+	BEQ l43 // beq l43
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d00935b // st1 {v27.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l42 // beq l42
+	BEQ l43 // beq l43
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d00835b // st1 {v27.s}[2], [x26]
-l42:
+l43:
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x6e37df5a // fmul v26.4s, v26.4s, v23.4s
 	WORD $0x0d00807a // st1 {v26.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l43 // beq l43
+	BEQ l44 // beq l44
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d00935a // st1 {v26.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l43 // beq l43
+	BEQ l44 // beq l44
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d00835a // st1 {v26.s}[2], [x26]
-l43:
+l44:
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x6e37df39 // fmul v25.4s, v25.4s, v23.4s
 	WORD $0x0d008079 // st1 {v25.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l44 // beq l44
+	BEQ l45 // beq l45
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d009359 // st1 {v25.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l44 // beq l44
+	BEQ l45 // beq l45
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d008359 // st1 {v25.s}[2], [x26]
-l44:
+l45:
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x6e37df18 // fmul v24.4s, v24.4s, v23.4s
 	WORD $0x0d008078 // st1 {v24.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l45 // beq l45
+	BEQ l46 // beq l46
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d009358 // st1 {v24.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l45 // beq l45
+	BEQ l46 // beq l46
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d008358 // st1 {v24.s}[2], [x26]
-l45:
+l46:
 	ADD R4, R3, R3 // add x3, x3, x4
-l20:
-l15:
+l21:
+l17:
 	MOVD ldc+112(FP), R1
 	LSL $2, R1
 	MOVD c_base+48(FP), R2
@@ -825,13 +851,13 @@ l15:
 	BGE l2 // bge l2
 l1:
 	CMP $4, R0 // cmp x0, #4
-	BLT l46 // blt l46
-l47:
+	BLT l47 // blt l47
+l48:
 	MOVD n+80(FP), R1
 	MOVD $0, R2
 	CMP $16, R1 // cmp x1, #16
-	BLT l48 // blt l48
-l49:
+	BLT l49 // blt l49
+l50:
 	// Tile of 4×16.
 	WORD $0x6e3f1fff // eor v31.16b, v31.16b, v31.16b
 	WORD $0x6e3e1fde // eor v30.16b, v30.16b, v30.16b
@@ -860,66 +886,41 @@ l49:
 	ADD R4, R7, R8 // add x8, x7, x4
 	ADD R4, R8, R9 // add x9, x8, x4
 	MOVD k+88(FP), R10
+	CMP $1, R10 // cmp x10, #1
+	BLT l51 // blt l51
+l52:
 	FMOVS 0(R3), F0 // ldr s0, [x3, #0]
-	FMOVS 0(R7), F1 // ldr s1, [x7, #0]
-	FMOVS 0(R8), F2 // ldr s2, [x8, #0]
-	FMOVS 0(R9), F3 // ldr s3, [x9, #0]
 	FMOVQ 0(R5), F15 // ldr q15, [x5, #0]
 	FMOVQ 16(R5), F14 // ldr q14, [x5, #16]
 	FMOVQ 32(R5), F13 // ldr q13, [x5, #32]
 	FMOVQ 48(R5), F12 // ldr q12, [x5, #48]
-	SUB $1, R10, R10 // sub x10, x10, #1
-	CMP $1, R10 // cmp x10, #1
-	BLT l50 // blt l50
-l51:
+	ADD R6, R5, R5 // add x5, x5, x6
+	FMOVS 0(R7), F1 // ldr s1, [x7, #0]
+	FMOVS 0(R8), F2 // ldr s2, [x8, #0]
+	FMOVS 0(R9), F3 // ldr s3, [x9, #0]
 	ADD $4, R3, R3 // add x3, x3, #4
 	ADD $4, R7, R7 // add x7, x7, #4
 	ADD $4, R8, R8 // add x8, x8, #4
 	ADD $4, R9, R9 // add x9, x9, #4
-	ADD R6, R5, R5 // add x5, x5, x6
 	WORD $0x4f8011ff // fmla v31.4s, v15.4s, v0.s[0]
 	WORD $0x4f8111fb // fmla v27.4s, v15.4s, v1.s[0]
 	WORD $0x4f8211f7 // fmla v23.4s, v15.4s, v2.s[0]
 	WORD $0x4f8311f3 // fmla v19.4s, v15.4s, v3.s[0]
-	FMOVQ 0(R5), F15 // ldr q15, [x5, #0]
 	WORD $0x4f8011de // fmla v30.4s, v14.4s, v0.s[0]
 	WORD $0x4f8111da // fmla v26.4s, v14.4s, v1.s[0]
 	WORD $0x4f8211d6 // fmla v22.4s, v14.4s, v2.s[0]
 	WORD $0x4f8311d2 // fmla v18.4s, v14.4s, v3.s[0]
-	FMOVQ 16(R5), F14 // ldr q14, [x5, #16]
 	WORD $0x4f8011bd // fmla v29.4s, v13.4s, v0.s[0]
 	WORD $0x4f8111b9 // fmla v25.4s, v13.4s, v1.s[0]
 	WORD $0x4f8211b5 // fmla v21.4s, v13.4s, v2.s[0]
 	WORD $0x4f8311b1 // fmla v17.4s, v13.4s, v3.s[0]
-	FMOVQ 32(R5), F13 // ldr q13, [x5, #32]
 	WORD $0x4f80119c // fmla v28.4s, v12.4s, v0.s[0]
-	FMOVS 0(R3), F0 // ldr s0, [x3, #0]
 	WORD $0x4f811198 // fmla v24.4s, v12.4s, v1.s[0]
-	FMOVS 0(R7), F1 // ldr s1, [x7, #0]
 	WORD $0x4f821194 // fmla v20.4s, v12.4s, v2.s[0]
-	FMOVS 0(R8), F2 // ldr s2, [x8, #0]
 	WORD $0x4f831190 // fmla v16.4s, v12.4s, v3.s[0]
-	FMOVS 0(R9), F3 // ldr s3, [x9, #0]
-	FMOVQ 48(R5), F12 // ldr q12, [x5, #48]
 	SUBS $1, R10 // subs x10, x10, #1
-	BNE l51 // bne l51
-l50:
-	WORD $0x4f8011ff // fmla v31.4s, v15.4s, v0.s[0]
-	WORD $0x4f8111fb // fmla v27.4s, v15.4s, v1.s[0]
-	WORD $0x4f8211f7 // fmla v23.4s, v15.4s, v2.s[0]
-	WORD $0x4f8311f3 // fmla v19.4s, v15.4s, v3.s[0]
-	WORD $0x4f8011de // fmla v30.4s, v14.4s, v0.s[0]
-	WORD $0x4f8111da // fmla v26.4s, v14.4s, v1.s[0]
-	WORD $0x4f8211d6 // fmla v22.4s, v14.4s, v2.s[0]
-	WORD $0x4f8311d2 // fmla v18.4s, v14.4s, v3.s[0]
-	WORD $0x4f8011bd // fmla v29.4s, v13.4s, v0.s[0]
-	WORD $0x4f8111b9 // fmla v25.4s, v13.4s, v1.s[0]
-	WORD $0x4f8211b5 // fmla v21.4s, v13.4s, v2.s[0]
-	WORD $0x4f8311b1 // fmla v17.4s, v13.4s, v3.s[0]
-	WORD $0x4f80119c // fmla v28.4s, v12.4s, v0.s[0]
-	WORD $0x4f811198 // fmla v24.4s, v12.4s, v1.s[0]
-	WORD $0x4f821194 // fmla v20.4s, v12.4s, v2.s[0]
-	WORD $0x4f831190 // fmla v16.4s, v12.4s, v3.s[0]
+	BNE l52 // bne l52
+l51:
 	MOVD c_base+48(FP), R3
 	ADD R2, R3, R3 // add x3, x3, x2
 	MOVD ldc+112(FP), R4
@@ -929,7 +930,7 @@ l50:
 	MOVWU beta+124(FP), R5
 	AND $2147483647, R5
 	CMP $0, R5 // cmp x5, #0
-	BEQ l53 // beq l53
+	BEQ l54 // beq l54
 	MOVWU beta+124(FP), R6
 	WORD $0x4e040cce // dup v14.4s, w6
 	WORD $0x6e2fdfff // fmul v31.4s, v31.4s, v15.4s
@@ -1000,8 +1001,8 @@ l50:
 	WORD $0x4e2ecdb0 // fmla v16.4s, v13.4s, v14.4s
 	FMOVQ F16, 48(R3)
 	ADD R4, R3, R3 // add x3, x3, x4
-	B l52
-l53:
+	B l53
+l54:
 	WORD $0x6e2fdfff // fmul v31.4s, v31.4s, v15.4s
 	FMOVQ F31, 0(R3)
 	WORD $0x6e2fdfde // fmul v30.4s, v30.4s, v15.4s
@@ -1038,15 +1039,15 @@ l53:
 	WORD $0x6e2fde10 // fmul v16.4s, v16.4s, v15.4s
 	FMOVQ F16, 48(R3)
 	ADD R4, R3, R3 // add x3, x3, x4
-l52:
+l53:
 	ADD $64, R2, R2 // add x2, x2, #64
 	SUB $16, R1, R1 // sub x1, x1, #16
 	CMP $16, R1 // cmp x1, #16
-	BGE l49 // bge l49
-l48:
+	BGE l50 // bge l50
+l49:
 	CMP $8, R1 // cmp x1, #8
-	BLT l54 // blt l54
-l55:
+	BLT l55 // blt l55
+l56:
 	// Tile of 4×8.
 	WORD $0x6e3f1fff // eor v31.16b, v31.16b, v31.16b
 	WORD $0x6e3e1fde // eor v30.16b, v30.16b, v30.16b
@@ -1067,46 +1068,31 @@ l55:
 	ADD R4, R7, R8 // add x8, x7, x4
 	ADD R4, R8, R9 // add x9, x8, x4
 	MOVD k+88(FP), R10
+	CMP $1, R10 // cmp x10, #1
+	BLT l57 // blt l57
+l58:
 	FMOVS 0(R3), F0 // ldr s0, [x3, #0]
+	FMOVQ 0(R5), F23 // ldr q23, [x5, #0]
+	FMOVQ 16(R5), F22 // ldr q22, [x5, #16]
+	ADD R6, R5, R5 // add x5, x5, x6
 	FMOVS 0(R7), F1 // ldr s1, [x7, #0]
 	FMOVS 0(R8), F2 // ldr s2, [x8, #0]
 	FMOVS 0(R9), F3 // ldr s3, [x9, #0]
-	FMOVQ 0(R5), F23 // ldr q23, [x5, #0]
-	FMOVQ 16(R5), F22 // ldr q22, [x5, #16]
-	SUB $1, R10, R10 // sub x10, x10, #1
-	CMP $1, R10 // cmp x10, #1
-	BLT l56 // blt l56
-l57:
 	ADD $4, R3, R3 // add x3, x3, #4
 	ADD $4, R7, R7 // add x7, x7, #4
 	ADD $4, R8, R8 // add x8, x8, #4
 	ADD $4, R9, R9 // add x9, x9, #4
-	ADD R6, R5, R5 // add x5, x5, x6
 	WORD $0x4f8012ff // fmla v31.4s, v23.4s, v0.s[0]
 	WORD $0x4f8112fd // fmla v29.4s, v23.4s, v1.s[0]
 	WORD $0x4f8212fb // fmla v27.4s, v23.4s, v2.s[0]
 	WORD $0x4f8312f9 // fmla v25.4s, v23.4s, v3.s[0]
-	FMOVQ 0(R5), F23 // ldr q23, [x5, #0]
 	WORD $0x4f8012de // fmla v30.4s, v22.4s, v0.s[0]
-	FMOVS 0(R3), F0 // ldr s0, [x3, #0]
 	WORD $0x4f8112dc // fmla v28.4s, v22.4s, v1.s[0]
-	FMOVS 0(R7), F1 // ldr s1, [x7, #0]
 	WORD $0x4f8212da // fmla v26.4s, v22.4s, v2.s[0]
-	FMOVS 0(R8), F2 // ldr s2, [x8, #0]
 	WORD $0x4f8312d8 // fmla v24.4s, v22.4s, v3.s[0]
-	FMOVS 0(R9), F3 // ldr s3, [x9, #0]
-	FMOVQ 16(R5), F22 // ldr q22, [x5, #16]
 	SUBS $1, R10 // subs x10, x10, #1
-	BNE l57 // bne l57
-l56:
-	WORD $0x4f8012ff // fmla v31.4s, v23.4s, v0.s[0]
-	WORD $0x4f8112fd // fmla v29.4s, v23.4s, v1.s[0]
-	WORD $0x4f8212fb // fmla v27.4s, v23.4s, v2.s[0]
-	WORD $0x4f8312f9 // fmla v25.4s, v23.4s, v3.s[0]
-	WORD $0x4f8012de // fmla v30.4s, v22.4s, v0.s[0]
-	WORD $0x4f8112dc // fmla v28.4s, v22.4s, v1.s[0]
-	WORD $0x4f8212da // fmla v26.4s, v22.4s, v2.s[0]
-	WORD $0x4f8312d8 // fmla v24.4s, v22.4s, v3.s[0]
+	BNE l58 // bne l58
+l57:
 	MOVD c_base+48(FP), R3
 	ADD R2, R3, R3 // add x3, x3, x2
 	MOVD ldc+112(FP), R4
@@ -1116,7 +1102,7 @@ l56:
 	MOVWU beta+124(FP), R5
 	AND $2147483647, R5
 	CMP $0, R5 // cmp x5, #0
-	BEQ l59 // beq l59
+	BEQ l60 // beq l60
 	MOVWU beta+124(FP), R6
 	WORD $0x4e040cd6 // dup v22.4s, w6
 	WORD $0x6e37dfff // fmul v31.4s, v31.4s, v23.4s
@@ -1155,8 +1141,8 @@ l56:
 	WORD $0x4e36ceb8 // fmla v24.4s, v21.4s, v22.4s
 	FMOVQ F24, 16(R3)
 	ADD R4, R3, R3 // add x3, x3, x4
-	B l58
-l59:
+	B l59
+l60:
 	WORD $0x6e37dfff // fmul v31.4s, v31.4s, v23.4s
 	FMOVQ F31, 0(R3)
 	WORD $0x6e37dfde // fmul v30.4s, v30.4s, v23.4s
@@ -1177,15 +1163,15 @@ l59:
 	WORD $0x6e37df18 // fmul v24.4s, v24.4s, v23.4s
 	FMOVQ F24, 16(R3)
 	ADD R4, R3, R3 // add x3, x3, x4
-l58:
+l59:
 	ADD $32, R2, R2 // add x2, x2, #32
 	SUB $8, R1, R1 // sub x1, x1, #8
 	CMP $8, R1 // cmp x1, #8
-	BGE l55 // bge l55
-l54:
+	BGE l56 // bge l56
+l55:
 	CMP $4, R1 // cmp x1, #4
-	BLT l60 // blt l60
-l61:
+	BLT l61 // blt l61
+l62:
 	// Tile of 4×4.
 	WORD $0x6e3f1fff // eor v31.16b, v31.16b, v31.16b
 	WORD $0x6e3e1fde // eor v30.16b, v30.16b, v30.16b
@@ -1202,36 +1188,26 @@ l61:
 	ADD R4, R7, R8 // add x8, x7, x4
 	ADD R4, R8, R9 // add x9, x8, x4
 	MOVD k+88(FP), R10
+	CMP $1, R10 // cmp x10, #1
+	BLT l63 // blt l63
+l64:
 	FMOVS 0(R3), F0 // ldr s0, [x3, #0]
+	FMOVQ 0(R5), F27 // ldr q27, [x5, #0]
+	ADD R6, R5, R5 // add x5, x5, x6
 	FMOVS 0(R7), F1 // ldr s1, [x7, #0]
 	FMOVS 0(R8), F2 // ldr s2, [x8, #0]
 	FMOVS 0(R9), F3 // ldr s3, [x9, #0]
-	FMOVQ 0(R5), F27 // ldr q27, [x5, #0]
-	SUB $1, R10, R10 // sub x10, x10, #1
-	CMP $1, R10 // cmp x10, #1
-	BLT l62 // blt l62
-l63:
 	ADD $4, R3, R3 // add x3, x3, #4
 	ADD $4, R7, R7 // add x7, x7, #4
 	ADD $4, R8, R8 // add x8, x8, #4
 	ADD $4, R9, R9 // add x9, x9, #4
-	ADD R6, R5, R5 // add x5, x5, x6
 	WORD $0x4f80137f // fmla v31.4s, v27.4s, v0.s[0]
-	FMOVS 0(R3), F0 // ldr s0, [x3, #0]
 	WORD $0x4f81137e // fmla v30.4s, v27.4s, v1.s[0]
-	FMOVS 0(R7), F1 // ldr s1, [x7, #0]
 	WORD $0x4f82137d // fmla v29.4s, v27.4s, v2.s[0]
-	FMOVS 0(R8), F2 // ldr s2, [x8, #0]
 	WORD $0x4f83137c // fmla v28.4s, v27.4s, v3.s[0]
-	FMOVS 0(R9), F3 // ldr s3, [x9, #0]
-	FMOVQ 0(R5), F27 // ldr q27, [x5, #0]
 	SUBS $1, R10 // subs x10, x10, #1
-	BNE l63 // bne l63
-l62:
-	WORD $0x4f80137f // fmla v31.4s, v27.4s, v0.s[0]
-	WORD $0x4f81137e // fmla v30.4s, v27.4s, v1.s[0]
-	WORD $0x4f82137d // fmla v29.4s, v27.4s, v2.s[0]
-	WORD $0x4f83137c // fmla v28.4s, v27.4s, v3.s[0]
+	BNE l64 // bne l64
+l63:
 	MOVD c_base+48(FP), R3
 	ADD R2, R3, R3 // add x3, x3, x2
 	MOVD ldc+112(FP), R4
@@ -1241,7 +1217,7 @@ l62:
 	MOVWU beta+124(FP), R5
 	AND $2147483647, R5
 	CMP $0, R5 // cmp x5, #0
-	BEQ l65 // beq l65
+	BEQ l66 // beq l66
 	MOVWU beta+124(FP), R6
 	WORD $0x4e040cda // dup v26.4s, w6
 	WORD $0x6e3bdfff // fmul v31.4s, v31.4s, v27.4s
@@ -1264,8 +1240,8 @@ l62:
 	WORD $0x4e3acf3c // fmla v28.4s, v25.4s, v26.4s
 	FMOVQ F28, 0(R3)
 	ADD R4, R3, R3 // add x3, x3, x4
-	B l64
-l65:
+	B l65
+l66:
 	WORD $0x6e3bdfff // fmul v31.4s, v31.4s, v27.4s
 	FMOVQ F31, 0(R3)
 	ADD R4, R3, R3 // add x3, x3, x4
@@ -1278,14 +1254,14 @@ l65:
 	WORD $0x6e3bdf9c // fmul v28.4s, v28.4s, v27.4s
 	FMOVQ F28, 0(R3)
 	ADD R4, R3, R3 // add x3, x3, x4
-l64:
+l65:
 	ADD $16, R2, R2 // add x2, x2, #16
 	SUB $4, R1, R1 // sub x1, x1, #4
 	CMP $4, R1 // cmp x1, #4
-	BGE l61 // bge l61
-l60:
+	BGE l62 // bge l62
+l61:
 	CMP $0, R1 // cmp x1, #0
-	BEQ l66 // beq l66
+	BEQ l67 // beq l67
 	// Tile of 4×4.
 	WORD $0x6e3f1fff // eor v31.16b, v31.16b, v31.16b
 	WORD $0x6e3e1fde // eor v30.16b, v30.16b, v30.16b
@@ -1302,38 +1278,10 @@ l60:
 	ADD R4, R7, R8 // add x8, x7, x4
 	ADD R4, R8, R9 // add x9, x8, x4
 	MOVD k+88(FP), R10
-	FMOVS 0(R3), F0 // ldr s0, [x3, #0]
-	FMOVS 0(R7), F1 // ldr s1, [x7, #0]
-	FMOVS 0(R8), F2 // ldr s2, [x8, #0]
-	FMOVS 0(R9), F3 // ldr s3, [x9, #0]
-	WORD $0x6e3b1f7b // eor v27.16b, v27.16b, v27.16b
-	WORD $0x0d4080bb // ld1 {v27.s}[0], [x5]
-	CMP $1, R1 // cmp x1, #1
-	BEQ l67 // beq l67
-	ADD $4, R5, R26 // add x26, x5, #4
-	WORD $0x0d40935b // ld1 {v27.s}[1], [x26]
-	CMP $2, R1 // cmp x1, #2
-	BEQ l67 // beq l67
-	ADD $8, R5, R26 // add x26, x5, #8
-	WORD $0x4d40835b // ld1 {v27.s}[2], [x26]
-l67:
-	SUB $1, R10, R10 // sub x10, x10, #1
 	CMP $1, R10 // cmp x10, #1
 	BLT l68 // blt l68
 l69:
-	ADD $4, R3, R3 // add x3, x3, #4
-	ADD $4, R7, R7 // add x7, x7, #4
-	ADD $4, R8, R8 // add x8, x8, #4
-	ADD $4, R9, R9 // add x9, x9, #4
-	ADD R6, R5, R5 // add x5, x5, x6
-	WORD $0x4f80137f // fmla v31.4s, v27.4s, v0.s[0]
 	FMOVS 0(R3), F0 // ldr s0, [x3, #0]
-	WORD $0x4f81137e // fmla v30.4s, v27.4s, v1.s[0]
-	FMOVS 0(R7), F1 // ldr s1, [x7, #0]
-	WORD $0x4f82137d // fmla v29.4s, v27.4s, v2.s[0]
-	FMOVS 0(R8), F2 // ldr s2, [x8, #0]
-	WORD $0x4f83137c // fmla v28.4s, v27.4s, v3.s[0]
-	FMOVS 0(R9), F3 // ldr s3, [x9, #0]
 	WORD $0x6e3b1f7b // eor v27.16b, v27.16b, v27.16b
 	WORD $0x0d4080bb // ld1 {v27.s}[0], [x5]
 	CMP $1, R1 // cmp x1, #1
@@ -1345,13 +1293,21 @@ l69:
 	ADD $8, R5, R26 // add x26, x5, #8
 	WORD $0x4d40835b // ld1 {v27.s}[2], [x26]
 l70:
-	SUBS $1, R10 // subs x10, x10, #1
-	BNE l69 // bne l69
-l68:
+	ADD R6, R5, R5 // add x5, x5, x6
+	FMOVS 0(R7), F1 // ldr s1, [x7, #0]
+	FMOVS 0(R8), F2 // ldr s2, [x8, #0]
+	FMOVS 0(R9), F3 // ldr s3, [x9, #0]
+	ADD $4, R3, R3 // add x3, x3, #4
+	ADD $4, R7, R7 // add x7, x7, #4
+	ADD $4, R8, R8 // add x8, x8, #4
+	ADD $4, R9, R9 // add x9, x9, #4
 	WORD $0x4f80137f // fmla v31.4s, v27.4s, v0.s[0]
 	WORD $0x4f81137e // fmla v30.4s, v27.4s, v1.s[0]
 	WORD $0x4f82137d // fmla v29.4s, v27.4s, v2.s[0]
 	WORD $0x4f83137c // fmla v28.4s, v27.4s, v3.s[0]
+	SUBS $1, R10 // subs x10, x10, #1
+	BNE l69 // bne l69
+l68:
 	MOVD c_base+48(FP), R3
 	ADD R2, R3, R3 // add x3, x3, x2
 	MOVD ldc+112(FP), R4
@@ -1511,7 +1467,7 @@ l83:
 l84:
 	ADD R4, R3, R3 // add x3, x3, x4
 l71:
-l66:
+l67:
 	MOVD ldc+112(FP), R1
 	LSL $2, R1
 	MOVD c_base+48(FP), R2
@@ -1528,8 +1484,8 @@ l66:
 	MOVD R5, a_base+0(FP)
 	SUB $4, R0, R0 // sub x0, x0, #4
 	CMP $4, R0 // cmp x0, #4
-	BGE l47 // bge l47
-l46:
+	BGE l48 // bge l48
+l47:
 	CMP $1, R0 // cmp x0, #1
 	BLT l85 // blt l85
 l86:
@@ -1551,33 +1507,23 @@ l88:
 	MOVD ldb+104(FP), R6
 	LSL $2, R6
 	MOVD k+88(FP), R7
-	FMOVS 0(R3), F0 // ldr s0, [x3, #0]
-	FMOVQ 0(R5), F27 // ldr q27, [x5, #0]
-	FMOVQ 16(R5), F26 // ldr q26, [x5, #16]
-	FMOVQ 32(R5), F25 // ldr q25, [x5, #32]
-	FMOVQ 48(R5), F24 // ldr q24, [x5, #48]
-	SUB $1, R7, R7 // sub x7, x7, #1
 	CMP $1, R7 // cmp x7, #1
 	BLT l89 // blt l89
 l90:
-	ADD $4, R3, R3 // add x3, x3, #4
-	ADD R6, R5, R5 // add x5, x5, x6
-	WORD $0x4f80137f // fmla v31.4s, v27.4s, v0.s[0]
-	FMOVQ 0(R5), F27 // ldr q27, [x5, #0]
-	WORD $0x4f80135e // fmla v30.4s, v26.4s, v0.s[0]
-	FMOVQ 16(R5), F26 // ldr q26, [x5, #16]
-	WORD $0x4f80133d // fmla v29.4s, v25.4s, v0.s[0]
-	FMOVQ 32(R5), F25 // ldr q25, [x5, #32]
-	WORD $0x4f80131c // fmla v28.4s, v24.4s, v0.s[0]
 	FMOVS 0(R3), F0 // ldr s0, [x3, #0]
+	FMOVQ 0(R5), F27 // ldr q27, [x5, #0]
+	FMOVQ 16(R5), F26 // ldr q26, [x5, #16]
+	FMOVQ 32(R5), F25 // ldr q25, [x5, #32]
 	FMOVQ 48(R5), F24 // ldr q24, [x5, #48]
+	ADD R6, R5, R5 // add x5, x5, x6
+	ADD $4, R3, R3 // add x3, x3, #4
+	WORD $0x4f80137f // fmla v31.4s, v27.4s, v0.s[0]
+	WORD $0x4f80135e // fmla v30.4s, v26.4s, v0.s[0]
+	WORD $0x4f80133d // fmla v29.4s, v25.4s, v0.s[0]
+	WORD $0x4f80131c // fmla v28.4s, v24.4s, v0.s[0]
 	SUBS $1, R7 // subs x7, x7, #1
 	BNE l90 // bne l90
 l89:
-	WORD $0x4f80137f // fmla v31.4s, v27.4s, v0.s[0]
-	WORD $0x4f80135e // fmla v30.4s, v26.4s, v0.s[0]
-	WORD $0x4f80133d // fmla v29.4s, v25.4s, v0.s[0]
-	WORD $0x4f80131c // fmla v28.4s, v24.4s, v0.s[0]
 	MOVD c_base+48(FP), R3
 	ADD R2, R3, R3 // add x3, x3, x2
 	MOVD ldc+112(FP), R4
@@ -1638,25 +1584,19 @@ l94:
 	MOVD ldb+104(FP), R6
 	LSL $2, R6
 	MOVD k+88(FP), R7
-	FMOVS 0(R3), F0 // ldr s0, [x3, #0]
-	FMOVQ 0(R5), F29 // ldr q29, [x5, #0]
-	FMOVQ 16(R5), F28 // ldr q28, [x5, #16]
-	SUB $1, R7, R7 // sub x7, x7, #1
 	CMP $1, R7 // cmp x7, #1
 	BLT l95 // blt l95
 l96:
-	ADD $4, R3, R3 // add x3, x3, #4
-	ADD R6, R5, R5 // add x5, x5, x6
-	WORD $0x4f8013bf // fmla v31.4s, v29.4s, v0.s[0]
-	FMOVQ 0(R5), F29 // ldr q29, [x5, #0]
-	WORD $0x4f80139e // fmla v30.4s, v28.4s, v0.s[0]
 	FMOVS 0(R3), F0 // ldr s0, [x3, #0]
+	FMOVQ 0(R5), F29 // ldr q29, [x5, #0]
 	FMOVQ 16(R5), F28 // ldr q28, [x5, #16]
+	ADD R6, R5, R5 // add x5, x5, x6
+	ADD $4, R3, R3 // add x3, x3, #4
+	WORD $0x4f8013bf // fmla v31.4s, v29.4s, v0.s[0]
+	WORD $0x4f80139e // fmla v30.4s, v28.4s, v0.s[0]
 	SUBS $1, R7 // subs x7, x7, #1
 	BNE l96 // bne l96
 l95:
-	WORD $0x4f8013bf // fmla v31.4s, v29.4s, v0.s[0]
-	WORD $0x4f80139e // fmla v30.4s, v28.4s, v0.s[0]
 	MOVD c_base+48(FP), R3
 	ADD R2, R3, R3 // add x3, x3, x2
 	MOVD ldc+112(FP), R4
@@ -1704,21 +1644,17 @@ l100:
 	MOVD ldb+104(FP), R6
 	LSL $2, R6
 	MOVD k+88(FP), R7
-	FMOVS 0(R3), F0 // ldr s0, [x3, #0]
-	FMOVQ 0(R5), F30 // ldr q30, [x5, #0]
-	SUB $1, R7, R7 // sub x7, x7, #1
 	CMP $1, R7 // cmp x7, #1
 	BLT l101 // blt l101
 l102:
-	ADD $4, R3, R3 // add x3, x3, #4
-	ADD R6, R5, R5 // add x5, x5, x6
-	WORD $0x4f8013df // fmla v31.4s, v30.4s, v0.s[0]
 	FMOVS 0(R3), F0 // ldr s0, [x3, #0]
 	FMOVQ 0(R5), F30 // ldr q30, [x5, #0]
+	ADD R6, R5, R5 // add x5, x5, x6
+	ADD $4, R3, R3 // add x3, x3, #4
+	WORD $0x4f8013df // fmla v31.4s, v30.4s, v0.s[0]
 	SUBS $1, R7 // subs x7, x7, #1
 	BNE l102 // bne l102
 l101:
-	WORD $0x4f8013df // fmla v31.4s, v30.4s, v0.s[0]
 	MOVD c_base+48(FP), R3
 	ADD R2, R3, R3 // add x3, x3, x2
 	MOVD ldc+112(FP), R4
@@ -1759,41 +1695,27 @@ l99:
 	MOVD ldb+104(FP), R6
 	LSL $2, R6
 	MOVD k+88(FP), R7
-	FMOVS 0(R3), F0 // ldr s0, [x3, #0]
-	WORD $0x6e3e1fde // eor v30.16b, v30.16b, v30.16b
-	WORD $0x0d4080be // ld1 {v30.s}[0], [x5]
-	CMP $1, R1 // cmp x1, #1
-	BEQ l106 // beq l106
-	ADD $4, R5, R26 // add x26, x5, #4
-	WORD $0x0d40935e // ld1 {v30.s}[1], [x26]
-	CMP $2, R1 // cmp x1, #2
-	BEQ l106 // beq l106
-	ADD $8, R5, R26 // add x26, x5, #8
-	WORD $0x4d40835e // ld1 {v30.s}[2], [x26]
-l106:
-	SUB $1, R7, R7 // sub x7, x7, #1
 	CMP $1, R7 // cmp x7, #1
-	BLT l107 // blt l107
-l108:
-	ADD $4, R3, R3 // add x3, x3, #4
-	ADD R6, R5, R5 // add x5, x5, x6
-	WORD $0x4f8013df // fmla v31.4s, v30.4s, v0.s[0]
+	BLT l106 // blt l106
+l107:
 	FMOVS 0(R3), F0 // ldr s0, [x3, #0]
 	WORD $0x6e3e1fde // eor v30.16b, v30.16b, v30.16b
 	WORD $0x0d4080be // ld1 {v30.s}[0], [x5]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l109 // beq l109
+	BEQ l108 // beq l108
 	ADD $4, R5, R26 // add x26, x5, #4
 	WORD $0x0d40935e // ld1 {v30.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l109 // beq l109
+	BEQ l108 // beq l108
 	ADD $8, R5, R26 // add x26, x5, #8
 	WORD $0x4d40835e // ld1 {v30.s}[2], [x26]
-l109:
-	SUBS $1, R7 // subs x7, x7, #1
-	BNE l108 // bne l108
-l107:
+l108:
+	ADD R6, R5, R5 // add x5, x5, x6
+	ADD $4, R3, R3 // add x3, x3, #4
 	WORD $0x4f8013df // fmla v31.4s, v30.4s, v0.s[0]
+	SUBS $1, R7 // subs x7, x7, #1
+	BNE l107 // bne l107
+l106:
 	MOVD c_base+48(FP), R3
 	ADD R2, R3, R3 // add x3, x3, x2
 	MOVD ldc+112(FP), R4
@@ -1803,22 +1725,36 @@ l107:
 	MOVWU beta+124(FP), R5
 	AND $2147483647, R5
 	CMP $0, R5 // cmp x5, #0
-	BEQ l111 // beq l111
+	BEQ l110 // beq l110
 	MOVWU beta+124(FP), R6
 	WORD $0x4e040cdd // dup v29.4s, w6
 	WORD $0x6e3edfff // fmul v31.4s, v31.4s, v30.4s
 	WORD $0x6e3c1f9c // eor v28.16b, v28.16b, v28.16b
 	WORD $0x0d40807c // ld1 {v28.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l112 // beq l112
+	BEQ l111 // beq l111
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d40935c // ld1 {v28.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l112 // beq l112
+	BEQ l111 // beq l111
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d40835c // ld1 {v28.s}[2], [x26]
-l112:
+l111:
 	WORD $0x4e3dcf9f // fmla v31.4s, v28.4s, v29.4s
+	WORD $0x0d00807f // st1 {v31.s}[0], [x3]
+	CMP $1, R1 // cmp x1, #1
+	BEQ l112 // beq l112
+	ADD $4, R3, R26 // add x26, x3, #4
+	WORD $0x0d00935f // st1 {v31.s}[1], [x26]
+	CMP $2, R1 // cmp x1, #2
+	BEQ l112 // beq l112
+	ADD $8, R3, R26 // add x26, x3, #8
+	WORD $0x4d00835f // st1 {v31.s}[2], [x26]
+l112:
+	ADD R4, R3, R3 // add x3, x3, x4
+	B l109
+l110:
+	WORD $0x6e3edfff // fmul v31.4s, v31.4s, v30.4s
 	WORD $0x0d00807f // st1 {v31.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
 	BEQ l113 // beq l113
@@ -1830,21 +1766,7 @@ l112:
 	WORD $0x4d00835f // st1 {v31.s}[2], [x26]
 l113:
 	ADD R4, R3, R3 // add x3, x3, x4
-	B l110
-l111:
-	WORD $0x6e3edfff // fmul v31.4s, v31.4s, v30.4s
-	WORD $0x0d00807f // st1 {v31.s}[0], [x3]
-	CMP $1, R1 // cmp x1, #1
-	BEQ l114 // beq l114
-	ADD $4, R3, R26 // add x26, x3, #4
-	WORD $0x0d00935f // st1 {v31.s}[1], [x26]
-	CMP $2, R1 // cmp x1, #2
-	BEQ l114 // beq l114
-	ADD $8, R3, R26 // add x26, x3, #8
-	WORD $0x4d00835f // st1 {v31.s}[2], [x26]
-l114:
-	ADD R4, R3, R3 // add x3, x3, x4
-l110:
+l109:
 l105:
 	MOVD ldc+112(FP), R1
 	LSL $2, R1
@@ -1909,49 +1831,16 @@ l4:
 	MOVD ldb+104(FP), R6
 	LSL $2, R6
 	MOVD k+88(FP), R7
-	FMOVQ 0(R3), F0 // ldr q0, [x3, #0]
-	FMOVQ 16(R3), F1 // ldr q1, [x3, #16]
-	FMOVQ 0(R5), F7 // ldr q7, [x5, #0]
-	FMOVQ 16(R5), F6 // ldr q6, [x5, #16]
-	FMOVQ 32(R5), F5 // ldr q5, [x5, #32]
-	SUB $1, R7, R7 // sub x7, x7, #1
-	CMP $1, R7 // cmp x7, #1
+	CMP $4, R7 // cmp x7, #4
 	BLT l5 // blt l5
 l6:
-	ADD R4, R3, R3 // add x3, x3, x4
-	ADD R6, R5, R5 // add x5, x5, x6
-	WORD $0x4f8010ff // fmla v31.4s, v7.4s, v0.s[0]
-	WORD $0x4fa010fc // fmla v28.4s, v7.4s, v0.s[1]
-	WORD $0x4f8018f9 // fmla v25.4s, v7.4s, v0.s[2]
-	WORD $0x4fa018f6 // fmla v22.4s, v7.4s, v0.s[3]
-	WORD $0x4f8110f3 // fmla v19.4s, v7.4s, v1.s[0]
-	WORD $0x4fa110f0 // fmla v16.4s, v7.4s, v1.s[1]
-	WORD $0x4f8118ed // fmla v13.4s, v7.4s, v1.s[2]
-	WORD $0x4fa118ea // fmla v10.4s, v7.4s, v1.s[3]
-	FMOVQ 0(R5), F7 // ldr q7, [x5, #0]
-	WORD $0x4f8010de // fmla v30.4s, v6.4s, v0.s[0]
-	WORD $0x4fa010db // fmla v27.4s, v6.4s, v0.s[1]
-	WORD $0x4f8018d8 // fmla v24.4s, v6.4s, v0.s[2]
-	WORD $0x4fa018d5 // fmla v21.4s, v6.4s, v0.s[3]
-	WORD $0x4f8110d2 // fmla v18.4s, v6.4s, v1.s[0]
-	WORD $0x4fa110cf // fmla v15.4s, v6.4s, v1.s[1]
-	WORD $0x4f8118cc // fmla v12.4s, v6.4s, v1.s[2]
-	WORD $0x4fa118c9 // fmla v9.4s, v6.4s, v1.s[3]
-	FMOVQ 16(R5), F6 // ldr q6, [x5, #16]
-	WORD $0x4f8010bd // fmla v29.4s, v5.4s, v0.s[0]
-	WORD $0x4fa010ba // fmla v26.4s, v5.4s, v0.s[1]
-	WORD $0x4f8018b7 // fmla v23.4s, v5.4s, v0.s[2]
-	WORD $0x4fa018b4 // fmla v20.4s, v5.4s, v0.s[3]
 	FMOVQ 0(R3), F0 // ldr q0, [x3, #0]
-	WORD $0x4f8110b1 // fmla v17.4s, v5.4s, v1.s[0]
-	WORD $0x4fa110ae // fmla v14.4s, v5.4s, v1.s[1]
-	WORD $0x4f8118ab // fmla v11.4s, v5.4s, v1.s[2]
-	WORD $0x4fa118a8 // fmla v8.4s, v5.4s, v1.s[3]
-	FMOVQ 16(R3), F1 // ldr q1, [x3, #16]
+	FMOVQ 0(R5), F7 // ldr q7, [x5, #0]
+	FMOVQ 16(R5), F6 // ldr q6, [x5, #16]
 	FMOVQ 32(R5), F5 // ldr q5, [x5, #32]
-	SUBS $1, R7 // subs x7, x7, #1
-	BNE l6 // bne l6
-l5:
+	ADD R6, R5, R5 // add x5, x5, x6
+	FMOVQ 16(R3), F1 // ldr q1, [x3, #16]
+	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x4f8010ff // fmla v31.4s, v7.4s, v0.s[0]
 	WORD $0x4fa010fc // fmla v28.4s, v7.4s, v0.s[1]
 	WORD $0x4f8018f9 // fmla v25.4s, v7.4s, v0.s[2]
@@ -1976,6 +1865,140 @@ l5:
 	WORD $0x4fa110ae // fmla v14.4s, v5.4s, v1.s[1]
 	WORD $0x4f8118ab // fmla v11.4s, v5.4s, v1.s[2]
 	WORD $0x4fa118a8 // fmla v8.4s, v5.4s, v1.s[3]
+	FMOVQ 0(R3), F0 // ldr q0, [x3, #0]
+	FMOVQ 0(R5), F7 // ldr q7, [x5, #0]
+	FMOVQ 16(R5), F6 // ldr q6, [x5, #16]
+	FMOVQ 32(R5), F5 // ldr q5, [x5, #32]
+	ADD R6, R5, R5 // add x5, x5, x6
+	FMOVQ 16(R3), F1 // ldr q1, [x3, #16]
+	ADD R4, R3, R3 // add x3, x3, x4
+	WORD $0x4f8010ff // fmla v31.4s, v7.4s, v0.s[0]
+	WORD $0x4fa010fc // fmla v28.4s, v7.4s, v0.s[1]
+	WORD $0x4f8018f9 // fmla v25.4s, v7.4s, v0.s[2]
+	WORD $0x4fa018f6 // fmla v22.4s, v7.4s, v0.s[3]
+	WORD $0x4f8110f3 // fmla v19.4s, v7.4s, v1.s[0]
+	WORD $0x4fa110f0 // fmla v16.4s, v7.4s, v1.s[1]
+	WORD $0x4f8118ed // fmla v13.4s, v7.4s, v1.s[2]
+	WORD $0x4fa118ea // fmla v10.4s, v7.4s, v1.s[3]
+	WORD $0x4f8010de // fmla v30.4s, v6.4s, v0.s[0]
+	WORD $0x4fa010db // fmla v27.4s, v6.4s, v0.s[1]
+	WORD $0x4f8018d8 // fmla v24.4s, v6.4s, v0.s[2]
+	WORD $0x4fa018d5 // fmla v21.4s, v6.4s, v0.s[3]
+	WORD $0x4f8110d2 // fmla v18.4s, v6.4s, v1.s[0]
+	WORD $0x4fa110cf // fmla v15.4s, v6.4s, v1.s[1]
+	WORD $0x4f8118cc // fmla v12.4s, v6.4s, v1.s[2]
+	WORD $0x4fa118c9 // fmla v9.4s, v6.4s, v1.s[3]
+	WORD $0x4f8010bd // fmla v29.4s, v5.4s, v0.s[0]
+	WORD $0x4fa010ba // fmla v26.4s, v5.4s, v0.s[1]
+	WORD $0x4f8018b7 // fmla v23.4s, v5.4s, v0.s[2]
+	WORD $0x4fa018b4 // fmla v20.4s, v5.4s, v0.s[3]
+	WORD $0x4f8110b1 // fmla v17.4s, v5.4s, v1.s[0]
+	WORD $0x4fa110ae // fmla v14.4s, v5.4s, v1.s[1]
+	WORD $0x4f8118ab // fmla v11.4s, v5.4s, v1.s[2]
+	WORD $0x4fa118a8 // fmla v8.4s, v5.4s, v1.s[3]
+	FMOVQ 0(R3), F0 // ldr q0, [x3, #0]
+	FMOVQ 0(R5), F7 // ldr q7, [x5, #0]
+	FMOVQ 16(R5), F6 // ldr q6, [x5, #16]
+	FMOVQ 32(R5), F5 // ldr q5, [x5, #32]
+	ADD R6, R5, R5 // add x5, x5, x6
+	FMOVQ 16(R3), F1 // ldr q1, [x3, #16]
+	ADD R4, R3, R3 // add x3, x3, x4
+	WORD $0x4f8010ff // fmla v31.4s, v7.4s, v0.s[0]
+	WORD $0x4fa010fc // fmla v28.4s, v7.4s, v0.s[1]
+	WORD $0x4f8018f9 // fmla v25.4s, v7.4s, v0.s[2]
+	WORD $0x4fa018f6 // fmla v22.4s, v7.4s, v0.s[3]
+	WORD $0x4f8110f3 // fmla v19.4s, v7.4s, v1.s[0]
+	WORD $0x4fa110f0 // fmla v16.4s, v7.4s, v1.s[1]
+	WORD $0x4f8118ed // fmla v13.4s, v7.4s, v1.s[2]
+	WORD $0x4fa118ea // fmla v10.4s, v7.4s, v1.s[3]
+	WORD $0x4f8010de // fmla v30.4s, v6.4s, v0.s[0]
+	WORD $0x4fa010db // fmla v27.4s, v6.4s, v0.s[1]
+	WORD $0x4f8018d8 // fmla v24.4s, v6.4s, v0.s[2]
+	WORD $0x4fa018d5 // fmla v21.4s, v6.4s, v0.s[3]
+	WORD $0x4f8110d2 // fmla v18.4s, v6.4s, v1.s[0]
+	WORD $0x4fa110cf // fmla v15.4s, v6.4s, v1.s[1]
+	WORD $0x4f8118cc // fmla v12.4s, v6.4s, v1.s[2]
+	WORD $0x4fa118c9 // fmla v9.4s, v6.4s, v1.s[3]
+	WORD $0x4f8010bd // fmla v29.4s, v5.4s, v0.s[0]
+	WORD $0x4fa010ba // fmla v26.4s, v5.4s, v0.s[1]
+	WORD $0x4f8018b7 // fmla v23.4s, v5.4s, v0.s[2]
+	WORD $0x4fa018b4 // fmla v20.4s, v5.4s, v0.s[3]
+	WORD $0x4f8110b1 // fmla v17.4s, v5.4s, v1.s[0]
+	WORD $0x4fa110ae // fmla v14.4s, v5.4s, v1.s[1]
+	WORD $0x4f8118ab // fmla v11.4s, v5.4s, v1.s[2]
+	WORD $0x4fa118a8 // fmla v8.4s, v5.4s, v1.s[3]
+	FMOVQ 0(R3), F0 // ldr q0, [x3, #0]
+	FMOVQ 0(R5), F7 // ldr q7, [x5, #0]
+	FMOVQ 16(R5), F6 // ldr q6, [x5, #16]
+	FMOVQ 32(R5), F5 // ldr q5, [x5, #32]
+	ADD R6, R5, R5 // add x5, x5, x6
+	FMOVQ 16(R3), F1 // ldr q1, [x3, #16]
+	ADD R4, R3, R3 // add x3, x3, x4
+	WORD $0x4f8010ff // fmla v31.4s, v7.4s, v0.s[0]
+	WORD $0x4fa010fc // fmla v28.4s, v7.4s, v0.s[1]
+	WORD $0x4f8018f9 // fmla v25.4s, v7.4s, v0.s[2]
+	WORD $0x4fa018f6 // fmla v22.4s, v7.4s, v0.s[3]
+	WORD $0x4f8110f3 // fmla v19.4s, v7.4s, v1.s[0]
+	WORD $0x4fa110f0 // fmla v16.4s, v7.4s, v1.s[1]
+	WORD $0x4f8118ed // fmla v13.4s, v7.4s, v1.s[2]
+	WORD $0x4fa118ea // fmla v10.4s, v7.4s, v1.s[3]
+	WORD $0x4f8010de // fmla v30.4s, v6.4s, v0.s[0]
+	WORD $0x4fa010db // fmla v27.4s, v6.4s, v0.s[1]
+	WORD $0x4f8018d8 // fmla v24.4s, v6.4s, v0.s[2]
+	WORD $0x4fa018d5 // fmla v21.4s, v6.4s, v0.s[3]
+	WORD $0x4f8110d2 // fmla v18.4s, v6.4s, v1.s[0]
+	WORD $0x4fa110cf // fmla v15.4s, v6.4s, v1.s[1]
+	WORD $0x4f8118cc // fmla v12.4s, v6.4s, v1.s[2]
+	WORD $0x4fa118c9 // fmla v9.4s, v6.4s, v1.s[3]
+	WORD $0x4f8010bd // fmla v29.4s, v5.4s, v0.s[0]
+	WORD $0x4fa010ba // fmla v26.4s, v5.4s, v0.s[1]
+	WORD $0x4f8018b7 // fmla v23.4s, v5.4s, v0.s[2]
+	WORD $0x4fa018b4 // fmla v20.4s, v5.4s, v0.s[3]
+	WORD $0x4f8110b1 // fmla v17.4s, v5.4s, v1.s[0]
+	WORD $0x4fa110ae // fmla v14.4s, v5.4s, v1.s[1]
+	WORD $0x4f8118ab // fmla v11.4s, v5.4s, v1.s[2]
+	WORD $0x4fa118a8 // fmla v8.4s, v5.4s, v1.s[3]
+	SUB $4, R7, R7 // sub x7, x7, #4
+	CMP $4, R7 // cmp x7, #4
+	BGE l6 // bge l6
+l5:
+	CMP $1, R7 // cmp x7, #1
+	BLT l7 // blt l7
+l8:
+	FMOVQ 0(R3), F0 // ldr q0, [x3, #0]
+	FMOVQ 0(R5), F7 // ldr q7, [x5, #0]
+	FMOVQ 16(R5), F6 // ldr q6, [x5, #16]
+	FMOVQ 32(R5), F5 // ldr q5, [x5, #32]
+	ADD R6, R5, R5 // add x5, x5, x6
+	FMOVQ 16(R3), F1 // ldr q1, [x3, #16]
+	ADD R4, R3, R3 // add x3, x3, x4
+	WORD $0x4f8010ff // fmla v31.4s, v7.4s, v0.s[0]
+	WORD $0x4fa010fc // fmla v28.4s, v7.4s, v0.s[1]
+	WORD $0x4f8018f9 // fmla v25.4s, v7.4s, v0.s[2]
+	WORD $0x4fa018f6 // fmla v22.4s, v7.4s, v0.s[3]
+	WORD $0x4f8110f3 // fmla v19.4s, v7.4s, v1.s[0]
+	WORD $0x4fa110f0 // fmla v16.4s, v7.4s, v1.s[1]
+	WORD $0x4f8118ed // fmla v13.4s, v7.4s, v1.s[2]
+	WORD $0x4fa118ea // fmla v10.4s, v7.4s, v1.s[3]
+	WORD $0x4f8010de // fmla v30.4s, v6.4s, v0.s[0]
+	WORD $0x4fa010db // fmla v27.4s, v6.4s, v0.s[1]
+	WORD $0x4f8018d8 // fmla v24.4s, v6.4s, v0.s[2]
+	WORD $0x4fa018d5 // fmla v21.4s, v6.4s, v0.s[3]
+	WORD $0x4f8110d2 // fmla v18.4s, v6.4s, v1.s[0]
+	WORD $0x4fa110cf // fmla v15.4s, v6.4s, v1.s[1]
+	WORD $0x4f8118cc // fmla v12.4s, v6.4s, v1.s[2]
+	WORD $0x4fa118c9 // fmla v9.4s, v6.4s, v1.s[3]
+	WORD $0x4f8010bd // fmla v29.4s, v5.4s, v0.s[0]
+	WORD $0x4fa010ba // fmla v26.4s, v5.4s, v0.s[1]
+	WORD $0x4f8018b7 // fmla v23.4s, v5.4s, v0.s[2]
+	WORD $0x4fa018b4 // fmla v20.4s, v5.4s, v0.s[3]
+	WORD $0x4f8110b1 // fmla v17.4s, v5.4s, v1.s[0]
+	WORD $0x4fa110ae // fmla v14.4s, v5.4s, v1.s[1]
+	WORD $0x4f8118ab // fmla v11.4s, v5.4s, v1.s[2]
+	WORD $0x4fa118a8 // fmla v8.4s, v5.4s, v1.s[3]
+	SUBS $1, R7 // subs x7, x7, #1
+	BNE l8 // bne l8
+l7:
 	MOVD c_base+48(FP), R3
 	ADD R2, R3, R3 // add x3, x3, x2
 	MOVD ldc+112(FP), R4
@@ -1985,7 +2008,7 @@ l5:
 	MOVWU beta+124(FP), R5
 	AND $2147483647, R5
 	CMP $0, R5 // cmp x5, #0
-	BEQ l8 // beq l8
+	BEQ l10 // beq l10
 	MOVWU beta+124(FP), R6
 	WORD $0x4e040cc6 // dup v6.4s, w6
 	WORD $0x6e27dfff // fmul v31.4s, v31.4s, v7.4s
@@ -2092,8 +2115,8 @@ l5:
 	WORD $0x4e26cca8 // fmla v8.4s, v5.4s, v6.4s
 	FMOVQ F8, 32(R3)
 	ADD R4, R3, R3 // add x3, x3, x4
-	B l7
-l8:
+	B l9
+l10:
 	WORD $0x6e27dfff // fmul v31.4s, v31.4s, v7.4s
 	FMOVQ F31, 0(R3)
 	WORD $0x6e27dfde // fmul v30.4s, v30.4s, v7.4s
@@ -2150,15 +2173,15 @@ l8:
 	WORD $0x6e27dd08 // fmul v8.4s, v8.4s, v7.4s
 	FMOVQ F8, 32(R3)
 	ADD R4, R3, R3 // add x3, x3, x4
-l7:
+l9:
 	ADD $48, R2, R2 // add x2, x2, #48
 	SUB $12, R1, R1 // sub x1, x1, #12
 	CMP $12, R1 // cmp x1, #12
 	BGE l4 // bge l4
 l3:
 	CMP $8, R1 // cmp x1, #8
-	BLT l9 // blt l9
-l10:
+	BLT l11 // blt l11
+l12:
 	// Tile of 8×8.
 	WORD $0x6e3f1fff // eor v31.16b, v31.16b, v31.16b
 	WORD $0x6e3e1fde // eor v30.16b, v30.16b, v30.16b
@@ -2184,39 +2207,15 @@ l10:
 	MOVD ldb+104(FP), R6
 	LSL $2, R6
 	MOVD k+88(FP), R7
+	CMP $4, R7 // cmp x7, #4
+	BLT l13 // blt l13
+l14:
 	FMOVQ 0(R3), F0 // ldr q0, [x3, #0]
-	FMOVQ 16(R3), F1 // ldr q1, [x3, #16]
 	FMOVQ 0(R5), F15 // ldr q15, [x5, #0]
 	FMOVQ 16(R5), F14 // ldr q14, [x5, #16]
-	SUB $1, R7, R7 // sub x7, x7, #1
-	CMP $1, R7 // cmp x7, #1
-	BLT l11 // blt l11
-l12:
-	ADD R4, R3, R3 // add x3, x3, x4
 	ADD R6, R5, R5 // add x5, x5, x6
-	WORD $0x4f8011ff // fmla v31.4s, v15.4s, v0.s[0]
-	WORD $0x4fa011fd // fmla v29.4s, v15.4s, v0.s[1]
-	WORD $0x4f8019fb // fmla v27.4s, v15.4s, v0.s[2]
-	WORD $0x4fa019f9 // fmla v25.4s, v15.4s, v0.s[3]
-	WORD $0x4f8111f7 // fmla v23.4s, v15.4s, v1.s[0]
-	WORD $0x4fa111f5 // fmla v21.4s, v15.4s, v1.s[1]
-	WORD $0x4f8119f3 // fmla v19.4s, v15.4s, v1.s[2]
-	WORD $0x4fa119f1 // fmla v17.4s, v15.4s, v1.s[3]
-	FMOVQ 0(R5), F15 // ldr q15, [x5, #0]
-	WORD $0x4f8011de // fmla v30.4s, v14.4s, v0.s[0]
-	WORD $0x4fa011dc // fmla v28.4s, v14.4s, v0.s[1]
-	WORD $0x4f8019da // fmla v26.4s, v14.4s, v0.s[2]
-	WORD $0x4fa019d8 // fmla v24.4s, v14.4s, v0.s[3]
-	FMOVQ 0(R3), F0 // ldr q0, [x3, #0]
-	WORD $0x4f8111d6 // fmla v22.4s, v14.4s, v1.s[0]
-	WORD $0x4fa111d4 // fmla v20.4s, v14.4s, v1.s[1]
-	WORD $0x4f8119d2 // fmla v18.4s, v14.4s, v1.s[2]
-	WORD $0x4fa119d0 // fmla v16.4s, v14.4s, v1.s[3]
 	FMOVQ 16(R3), F1 // ldr q1, [x3, #16]
-	FMOVQ 16(R5), F14 // ldr q14, [x5, #16]
-	SUBS $1, R7 // subs x7, x7, #1
-	BNE l12 // bne l12
-l11:
+	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x4f8011ff // fmla v31.4s, v15.4s, v0.s[0]
 	WORD $0x4fa011fd // fmla v29.4s, v15.4s, v0.s[1]
 	WORD $0x4f8019fb // fmla v27.4s, v15.4s, v0.s[2]
@@ -2233,6 +2232,104 @@ l11:
 	WORD $0x4fa111d4 // fmla v20.4s, v14.4s, v1.s[1]
 	WORD $0x4f8119d2 // fmla v18.4s, v14.4s, v1.s[2]
 	WORD $0x4fa119d0 // fmla v16.4s, v14.4s, v1.s[3]
+	FMOVQ 0(R3), F0 // ldr q0, [x3, #0]
+	FMOVQ 0(R5), F15 // ldr q15, [x5, #0]
+	FMOVQ 16(R5), F14 // ldr q14, [x5, #16]
+	ADD R6, R5, R5 // add x5, x5, x6
+	FMOVQ 16(R3), F1 // ldr q1, [x3, #16]
+	ADD R4, R3, R3 // add x3, x3, x4
+	WORD $0x4f8011ff // fmla v31.4s, v15.4s, v0.s[0]
+	WORD $0x4fa011fd // fmla v29.4s, v15.4s, v0.s[1]
+	WORD $0x4f8019fb // fmla v27.4s, v15.4s, v0.s[2]
+	WORD $0x4fa019f9 // fmla v25.4s, v15.4s, v0.s[3]
+	WORD $0x4f8111f7 // fmla v23.4s, v15.4s, v1.s[0]
+	WORD $0x4fa111f5 // fmla v21.4s, v15.4s, v1.s[1]
+	WORD $0x4f8119f3 // fmla v19.4s, v15.4s, v1.s[2]
+	WORD $0x4fa119f1 // fmla v17.4s, v15.4s, v1.s[3]
+	WORD $0x4f8011de // fmla v30.4s, v14.4s, v0.s[0]
+	WORD $0x4fa011dc // fmla v28.4s, v14.4s, v0.s[1]
+	WORD $0x4f8019da // fmla v26.4s, v14.4s, v0.s[2]
+	WORD $0x4fa019d8 // fmla v24.4s, v14.4s, v0.s[3]
+	WORD $0x4f8111d6 // fmla v22.4s, v14.4s, v1.s[0]
+	WORD $0x4fa111d4 // fmla v20.4s, v14.4s, v1.s[1]
+	WORD $0x4f8119d2 // fmla v18.4s, v14.4s, v1.s[2]
+	WORD $0x4fa119d0 // fmla v16.4s, v14.4s, v1.s[3]
+	FMOVQ 0(R3), F0 // ldr q0, [x3, #0]
+	FMOVQ 0(R5), F15 // ldr q15, [x5, #0]
+	FMOVQ 16(R5), F14 // ldr q14, [x5, #16]
+	ADD R6, R5, R5 // add x5, x5, x6
+	FMOVQ 16(R3), F1 // ldr q1, [x3, #16]
+	ADD R4, R3, R3 // add x3, x3, x4
+	WORD $0x4f8011ff // fmla v31.4s, v15.4s, v0.s[0]
+	WORD $0x4fa011fd // fmla v29.4s, v15.4s, v0.s[1]
+	WORD $0x4f8019fb // fmla v27.4s, v15.4s, v0.s[2]
+	WORD $0x4fa019f9 // fmla v25.4s, v15.4s, v0.s[3]
+	WORD $0x4f8111f7 // fmla v23.4s, v15.4s, v1.s[0]
+	WORD $0x4fa111f5 // fmla v21.4s, v15.4s, v1.s[1]
+	WORD $0x4f8119f3 // fmla v19.4s, v15.4s, v1.s[2]
+	WORD $0x4fa119f1 // fmla v17.4s, v15.4s, v1.s[3]
+	WORD $0x4f8011de // fmla v30.4s, v14.4s, v0.s[0]
+	WORD $0x4fa011dc // fmla v28.4s, v14.4s, v0.s[1]
+	WORD $0x4f8019da // fmla v26.4s, v14.4s, v0.s[2]
+	WORD $0x4fa019d8 // fmla v24.4s, v14.4s, v0.s[3]
+	WORD $0x4f8111d6 // fmla v22.4s, v14.4s, v1.s[0]
+	WORD $0x4fa111d4 // fmla v20.4s, v14.4s, v1.s[1]
+	WORD $0x4f8119d2 // fmla v18.4s, v14.4s, v1.s[2]
+	WORD $0x4fa119d0 // fmla v16.4s, v14.4s, v1.s[3]
+	FMOVQ 0(R3), F0 // ldr q0, [x3, #0]
+	FMOVQ 0(R5), F15 // ldr q15, [x5, #0]
+	FMOVQ 16(R5), F14 // ldr q14, [x5, #16]
+	ADD R6, R5, R5 // add x5, x5, x6
+	FMOVQ 16(R3), F1 // ldr q1, [x3, #16]
+	ADD R4, R3, R3 // add x3, x3, x4
+	WORD $0x4f8011ff // fmla v31.4s, v15.4s, v0.s[0]
+	WORD $0x4fa011fd // fmla v29.4s, v15.4s, v0.s[1]
+	WORD $0x4f8019fb // fmla v27.4s, v15.4s, v0.s[2]
+	WORD $0x4fa019f9 // fmla v25.4s, v15.4s, v0.s[3]
+	WORD $0x4f8111f7 // fmla v23.4s, v15.4s, v1.s[0]
+	WORD $0x4fa111f5 // fmla v21.4s, v15.4s, v1.s[1]
+	WORD $0x4f8119f3 // fmla v19.4s, v15.4s, v1.s[2]
+	WORD $0x4fa119f1 // fmla v17.4s, v15.4s, v1.s[3]
+	WORD $0x4f8011de // fmla v30.4s, v14.4s, v0.s[0]
+	WORD $0x4fa011dc // fmla v28.4s, v14.4s, v0.s[1]
+	WORD $0x4f8019da // fmla v26.4s, v14.4s, v0.s[2]
+	WORD $0x4fa019d8 // fmla v24.4s, v14.4s, v0.s[3]
+	WORD $0x4f8111d6 // fmla v22.4s, v14.4s, v1.s[0]
+	WORD $0x4fa111d4 // fmla v20.4s, v14.4s, v1.s[1]
+	WORD $0x4f8119d2 // fmla v18.4s, v14.4s, v1.s[2]
+	WORD $0x4fa119d0 // fmla v16.4s, v14.4s, v1.s[3]
+	SUB $4, R7, R7 // sub x7, x7, #4
+	CMP $4, R7 // cmp x7, #4
+	BGE l14 // bge l14
+l13:
+	CMP $1, R7 // cmp x7, #1
+	BLT l15 // blt l15
+l16:
+	FMOVQ 0(R3), F0 // ldr q0, [x3, #0]
+	FMOVQ 0(R5), F15 // ldr q15, [x5, #0]
+	FMOVQ 16(R5), F14 // ldr q14, [x5, #16]
+	ADD R6, R5, R5 // add x5, x5, x6
+	FMOVQ 16(R3), F1 // ldr q1, [x3, #16]
+	ADD R4, R3, R3 // add x3, x3, x4
+	WORD $0x4f8011ff // fmla v31.4s, v15.4s, v0.s[0]
+	WORD $0x4fa011fd // fmla v29.4s, v15.4s, v0.s[1]
+	WORD $0x4f8019fb // fmla v27.4s, v15.4s, v0.s[2]
+	WORD $0x4fa019f9 // fmla v25.4s, v15.4s, v0.s[3]
+	WORD $0x4f8111f7 // fmla v23.4s, v15.4s, v1.s[0]
+	WORD $0x4fa111f5 // fmla v21.4s, v15.4s, v1.s[1]
+	WORD $0x4f8119f3 // fmla v19.4s, v15.4s, v1.s[2]
+	WORD $0x4fa119f1 // fmla v17.4s, v15.4s, v1.s[3]
+	WORD $0x4f8011de // fmla v30.4s, v14.4s, v0.s[0]
+	WORD $0x4fa011dc // fmla v28.4s, v14.4s, v0.s[1]
+	WORD $0x4f8019da // fmla v26.4s, v14.4s, v0.s[2]
+	WORD $0x4fa019d8 // fmla v24.4s, v14.4s, v0.s[3]
+	WORD $0x4f8111d6 // fmla v22.4s, v14.4s, v1.s[0]
+	WORD $0x4fa111d4 // fmla v20.4s, v14.4s, v1.s[1]
+	WORD $0x4f8119d2 // fmla v18.4s, v14.4s, v1.s[2]
+	WORD $0x4fa119d0 // fmla v16.4s, v14.4s, v1.s[3]
+	SUBS $1, R7 // subs x7, x7, #1
+	BNE l16 // bne l16
+l15:
 	MOVD c_base+48(FP), R3
 	ADD R2, R3, R3 // add x3, x3, x2
 	MOVD ldc+112(FP), R4
@@ -2242,7 +2339,7 @@ l11:
 	MOVWU beta+124(FP), R5
 	AND $2147483647, R5
 	CMP $0, R5 // cmp x5, #0
-	BEQ l14 // beq l14
+	BEQ l18 // beq l18
 	MOVWU beta+124(FP), R6
 	WORD $0x4e040cce // dup v14.4s, w6
 	WORD $0x6e2fdfff // fmul v31.4s, v31.4s, v15.4s
@@ -2317,8 +2414,8 @@ l11:
 	WORD $0x4e2ecdb0 // fmla v16.4s, v13.4s, v14.4s
 	FMOVQ F16, 16(R3)
 	ADD R4, R3, R3 // add x3, x3, x4
-	B l13
-l14:
+	B l17
+l18:
 	WORD $0x6e2fdfff // fmul v31.4s, v31.4s, v15.4s
 	FMOVQ F31, 0(R3)
 	WORD $0x6e2fdfde // fmul v30.4s, v30.4s, v15.4s
@@ -2359,15 +2456,15 @@ l14:
 	WORD $0x6e2fde10 // fmul v16.4s, v16.4s, v15.4s
 	FMOVQ F16, 16(R3)
 	ADD R4, R3, R3 // add x3, x3, x4
-l13:
+l17:
 	ADD $32, R2, R2 // add x2, x2, #32
 	SUB $8, R1, R1 // sub x1, x1, #8
 	CMP $8, R1 // cmp x1, #8
-	BGE l10 // bge l10
-l9:
+	BGE l12 // bge l12
+l11:
 	CMP $4, R1 // cmp x1, #4
-	BLT l15 // blt l15
-l16:
+	BLT l19 // blt l19
+l20:
 	// Tile of 8×4.
 	WORD $0x6e3f1fff // eor v31.16b, v31.16b, v31.16b
 	WORD $0x6e3e1fde // eor v30.16b, v30.16b, v30.16b
@@ -2385,29 +2482,14 @@ l16:
 	MOVD ldb+104(FP), R6
 	LSL $2, R6
 	MOVD k+88(FP), R7
-	FMOVQ 0(R3), F0 // ldr q0, [x3, #0]
-	FMOVQ 16(R3), F1 // ldr q1, [x3, #16]
-	FMOVQ 0(R5), F23 // ldr q23, [x5, #0]
-	SUB $1, R7, R7 // sub x7, x7, #1
 	CMP $1, R7 // cmp x7, #1
-	BLT l17 // blt l17
-l18:
-	ADD R4, R3, R3 // add x3, x3, x4
-	ADD R6, R5, R5 // add x5, x5, x6
-	WORD $0x4f8012ff // fmla v31.4s, v23.4s, v0.s[0]
-	WORD $0x4fa012fe // fmla v30.4s, v23.4s, v0.s[1]
-	WORD $0x4f801afd // fmla v29.4s, v23.4s, v0.s[2]
-	WORD $0x4fa01afc // fmla v28.4s, v23.4s, v0.s[3]
+	BLT l21 // blt l21
+l22:
 	FMOVQ 0(R3), F0 // ldr q0, [x3, #0]
-	WORD $0x4f8112fb // fmla v27.4s, v23.4s, v1.s[0]
-	WORD $0x4fa112fa // fmla v26.4s, v23.4s, v1.s[1]
-	WORD $0x4f811af9 // fmla v25.4s, v23.4s, v1.s[2]
-	WORD $0x4fa11af8 // fmla v24.4s, v23.4s, v1.s[3]
-	FMOVQ 16(R3), F1 // ldr q1, [x3, #16]
 	FMOVQ 0(R5), F23 // ldr q23, [x5, #0]
-	SUBS $1, R7 // subs x7, x7, #1
-	BNE l18 // bne l18
-l17:
+	ADD R6, R5, R5 // add x5, x5, x6
+	FMOVQ 16(R3), F1 // ldr q1, [x3, #16]
+	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x4f8012ff // fmla v31.4s, v23.4s, v0.s[0]
 	WORD $0x4fa012fe // fmla v30.4s, v23.4s, v0.s[1]
 	WORD $0x4f801afd // fmla v29.4s, v23.4s, v0.s[2]
@@ -2416,6 +2498,9 @@ l17:
 	WORD $0x4fa112fa // fmla v26.4s, v23.4s, v1.s[1]
 	WORD $0x4f811af9 // fmla v25.4s, v23.4s, v1.s[2]
 	WORD $0x4fa11af8 // fmla v24.4s, v23.4s, v1.s[3]
+	SUBS $1, R7 // subs x7, x7, #1
+	BNE l22 // bne l22
+l21:
 	MOVD c_base+48(FP), R3
 	ADD R2, R3, R3 // add x3, x3, x2
 	MOVD ldc+112(FP), R4
@@ -2425,7 +2510,7 @@ l17:
 	MOVWU beta+124(FP), R5
 	AND $2147483647, R5
 	CMP $0, R5 // cmp x5, #0
-	BEQ l20 // beq l20
+	BEQ l24 // beq l24
 	MOVWU beta+124(FP), R6
 	WORD $0x4e040cd6 // dup v22.4s, w6
 	WORD $0x6e37dfff // fmul v31.4s, v31.4s, v23.4s
@@ -2468,8 +2553,8 @@ l17:
 	WORD $0x4e36ceb8 // fmla v24.4s, v21.4s, v22.4s
 	FMOVQ F24, 0(R3)
 	ADD R4, R3, R3 // add x3, x3, x4
-	B l19
-l20:
+	B l23
+l24:
 	WORD $0x6e37dfff // fmul v31.4s, v31.4s, v23.4s
 	FMOVQ F31, 0(R3)
 	ADD R4, R3, R3 // add x3, x3, x4
@@ -2494,14 +2579,14 @@ l20:
 	WORD $0x6e37df18 // fmul v24.4s, v24.4s, v23.4s
 	FMOVQ F24, 0(R3)
 	ADD R4, R3, R3 // add x3, x3, x4
-l19:
+l23:
 	ADD $16, R2, R2 // add x2, x2, #16
 	SUB $4, R1, R1 // sub x1, x1, #4
 	CMP $4, R1 // cmp x1, #4
-	BGE l16 // bge l16
-l15:
+	BGE l20 // bge l20
+l19:
 	CMP $0, R1 // cmp x1, #0
-	BEQ l21 // beq l21
+	BEQ l25 // beq l25
 	// Tile of 8×4.
 	WORD $0x6e3f1fff // eor v31.16b, v31.16b, v31.16b
 	WORD $0x6e3e1fde // eor v30.16b, v30.16b, v30.16b
@@ -2519,49 +2604,24 @@ l15:
 	MOVD ldb+104(FP), R6
 	LSL $2, R6
 	MOVD k+88(FP), R7
-	FMOVQ 0(R3), F0 // ldr q0, [x3, #0]
-	FMOVQ 16(R3), F1 // ldr q1, [x3, #16]
-	WORD $0x6e371ef7 // eor v23.16b, v23.16b, v23.16b
-	WORD $0x0d4080b7 // ld1 {v23.s}[0], [x5]
-	CMP $1, R1 // cmp x1, #1
-	BEQ l22 // beq l22
-	ADD $4, R5, R26 // add x26, x5, #4
-	WORD $0x0d409357 // ld1 {v23.s}[1], [x26]
-	CMP $2, R1 // cmp x1, #2
-	BEQ l22 // beq l22
-	ADD $8, R5, R26 // add x26, x5, #8
-	WORD $0x4d408357 // ld1 {v23.s}[2], [x26]
-l22:
-	SUB $1, R7, R7 // sub x7, x7, #1
 	CMP $1, R7 // cmp x7, #1
-	BLT l23 // blt l23
-l24:
-	ADD R4, R3, R3 // add x3, x3, x4
-	ADD R6, R5, R5 // add x5, x5, x6
-	WORD $0x4f8012ff // fmla v31.4s, v23.4s, v0.s[0]
-	WORD $0x4fa012fe // fmla v30.4s, v23.4s, v0.s[1]
-	WORD $0x4f801afd // fmla v29.4s, v23.4s, v0.s[2]
-	WORD $0x4fa01afc // fmla v28.4s, v23.4s, v0.s[3]
+	BLT l26 // blt l26
+l27:
 	FMOVQ 0(R3), F0 // ldr q0, [x3, #0]
-	WORD $0x4f8112fb // fmla v27.4s, v23.4s, v1.s[0]
-	WORD $0x4fa112fa // fmla v26.4s, v23.4s, v1.s[1]
-	WORD $0x4f811af9 // fmla v25.4s, v23.4s, v1.s[2]
-	WORD $0x4fa11af8 // fmla v24.4s, v23.4s, v1.s[3]
-	FMOVQ 16(R3), F1 // ldr q1, [x3, #16]
 	WORD $0x6e371ef7 // eor v23.16b, v23.16b, v23.16b
 	WORD $0x0d4080b7 // ld1 {v23.s}[0], [x5]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l25 // beq l25
+	BEQ l28 // beq l28
 	ADD $4, R5, R26 // add x26, x5, #4
 	WORD $0x0d409357 // ld1 {v23.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l25 // beq l25
+	BEQ l28 // beq l28
 	ADD $8, R5, R26 // add x26, x5, #8
 	WORD $0x4d408357 // ld1 {v23.s}[2], [x26]
-l25:
-	SUBS $1, R7 // subs x7, x7, #1
-	BNE l24 // bne l24
-l23:
+l28:
+	ADD R6, R5, R5 // add x5, x5, x6
+	FMOVQ 16(R3), F1 // ldr q1, [x3, #16]
+	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x4f8012ff // fmla v31.4s, v23.4s, v0.s[0]
 	WORD $0x4fa012fe // fmla v30.4s, v23.4s, v0.s[1]
 	WORD $0x4f801afd // fmla v29.4s, v23.4s, v0.s[2]
@@ -2570,6 +2630,9 @@ l23:
 	WORD $0x4fa112fa // fmla v26.4s, v23.4s, v1.s[1]
 	WORD $0x4f811af9 // fmla v25.4s, v23.4s, v1.s[2]
 	WORD $0x4fa11af8 // fmla v24.4s, v23.4s, v1.s[3]
+	SUBS $1, R7 // subs x7, x7, #1
+	BNE l27 // bne l27
+l26:
 	MOVD c_base+48(FP), R3
 	ADD R2, R3, R3 // add x3, x3, x2
 	MOVD ldc+112(FP), R4
@@ -2579,301 +2642,301 @@ l23:
 	MOVWU beta+124(FP), R5
 	AND $2147483647, R5
 	CMP $0, R5 // cmp x5, #0
-	BEQ l27 // beq l27
+	BEQ l30 // beq l30
 	MOVWU beta+124(FP), R6
 	WORD $0x4e040cd6 // dup v22.4s, w6
 	WORD $0x6e37dfff // fmul v31.4s, v31.4s, v23.4s
 	WORD $0x6e351eb5 // eor v21.16b, v21.16b, v21.16b
 	WORD $0x0d408075 // ld1 {v21.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l28 // beq l28
+	BEQ l31 // beq l31
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d409355 // ld1 {v21.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l28 // beq l28
+	BEQ l31 // beq l31
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d408355 // ld1 {v21.s}[2], [x26]
-l28:
+l31:
 	WORD $0x4e36cebf // fmla v31.4s, v21.4s, v22.4s
 	WORD $0x0d00807f // st1 {v31.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l29 // beq l29
+	BEQ l32 // beq l32
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d00935f // st1 {v31.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l29 // beq l29
+	BEQ l32 // beq l32
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d00835f // st1 {v31.s}[2], [x26]
-l29:
+l32:
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x6e37dfde // fmul v30.4s, v30.4s, v23.4s
 	WORD $0x6e351eb5 // eor v21.16b, v21.16b, v21.16b
 	WORD $0x0d408075 // ld1 {v21.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l30 // beq l30
+	BEQ l33 // beq l33
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d409355 // ld1 {v21.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l30 // beq l30
+	BEQ l33 // beq l33
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d408355 // ld1 {v21.s}[2], [x26]
-l30:
+l33:
 	WORD $0x4e36cebe // fmla v30.4s, v21.4s, v22.4s
 	WORD $0x0d00807e // st1 {v30.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l31 // beq l31
+	BEQ l34 // beq l34
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d00935e // st1 {v30.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l31 // beq l31
+	BEQ l34 // beq l34
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d00835e // st1 {v30.s}[2], [x26]
-l31:
+l34:
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x6e37dfbd // fmul v29.4s, v29.4s, v23.4s
 	WORD $0x6e351eb5 // eor v21.16b, v21.16b, v21.16b
 	WORD $0x0d408075 // ld1 {v21.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l32 // beq l32
+	BEQ l35 // beq l35
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d409355 // ld1 {v21.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l32 // beq l32
+	BEQ l35 // beq l35
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d408355 // ld1 {v21.s}[2], [x26]
-l32:
+l35:
 	WORD $0x4e36cebd // fmla v29.4s, v21.4s, v22.4s
 	WORD $0x0d00807d // st1 {v29.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l33 // beq l33
+	BEQ l36 // beq l36
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d00935d // st1 {v29.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l33 // beq l33
+	BEQ l36 // beq l36
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d00835d // st1 {v29.s}[2], [x26]
-l33:
+l36:
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x6e37df9c // fmul v28.4s, v28.4s, v23.4s
 	WORD $0x6e351eb5 // eor v21.16b, v21.16b, v21.16b
 	WORD $0x0d408075 // ld1 {v21.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l34 // beq l34
+	BEQ l37 // beq l37
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d409355 // ld1 {v21.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l34 // beq l34
+	BEQ l37 // beq l37
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d408355 // ld1 {v21.s}[2], [x26]
-l34:
+l37:
 	WORD $0x4e36cebc // fmla v28.4s, v21.4s, v22.4s
 	WORD $0x0d00807c // st1 {v28.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l35 // beq l35
+	BEQ l38 // beq l38
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d00935c // st1 {v28.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l35 // beq l35
+	BEQ l38 // beq l38
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d00835c // st1 {v28.s}[2], [x26]
-l35:
+l38:
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x6e37df7b // fmul v27.4s, v27.4s, v23.4s
 	WORD $0x6e351eb5 // eor v21.16b, v21.16b, v21.16b
 	WORD $0x0d408075 // ld1 {v21.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l36 // beq l36
+	BEQ l39 // beq l39
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d409355 // ld1 {v21.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l36 // beq l36
+	BEQ l39 // beq l39
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d408355 // ld1 {v21.s}[2], [x26]
-l36:
+l39:
 	WORD $0x4e36cebb // fmla v27.4s, v21.4s, v22.4s
 	WORD $0x0d00807b // st1 {v27.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l37 // beq l37
+	BEQ l40 // beq l40
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d00935b // st1 {v27.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l37 // beq l37
+	BEQ l40 // beq l40
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d00835b // st1 {v27.s}[2], [x26]
-l37:
+l40:
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x6e37df5a // fmul v26.4s, v26.4s, v23.4s
 	WORD $0x6e351eb5 // eor v21.16b, v21.16b, v21.16b
 	WORD $0x0d408075 // ld1 {v21.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l38 // beq l38
+	BEQ l41 // beq l41
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d409355 // ld1 {v21.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l38 // beq l38
+	BEQ l41 // beq l41
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d408355 // ld1 {v21.s}[2], [x26]
-l38:
+l41:
 	WORD $0x4e36ceba // fmla v26.4s, v21.4s, v22.4s
 	WORD $0x0d00807a // st1 {v26.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l39 // beq l39
+	BEQ l42 // beq l42
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d00935a // st1 {v26.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l39 // beq l39
+	BEQ l42 // beq l42
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d00835a // st1 {v26.s}[2], [x26]
-l39:
+l42:
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x6e37df39 // fmul v25.4s, v25.4s, v23.4s
 	WORD $0x6e351eb5 // eor v21.16b, v21.16b, v21.16b
 	WORD $0x0d408075 // ld1 {v21.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l40 // beq l40
+	BEQ l43 // beq l43
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d409355 // ld1 {v21.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l40 // beq l40
+	BEQ l43 // beq l43
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d408355 // ld1 {v21.s}[2], [x26]
-l40:
+l43:
 	WORD $0x4e36ceb9 // fmla v25.4s, v21.4s, v22.4s
 	WORD $0x0d008079 // st1 {v25.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l41 // beq l41
+	BEQ l44 // beq l44
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d009359 // st1 {v25.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l41 // beq l41
+	BEQ l44 // beq l44
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d008359 // st1 {v25.s}[2], [x26]
-l41:
+l44:
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x6e37df18 // fmul v24.4s, v24.4s, v23.4s
 	WORD $0x6e351eb5 // eor v21.16b, v21.16b, v21.16b
 	WORD $0x0d408075 // ld1 {v21.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l42 // beq l42
+	BEQ l45 // beq l45
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d409355 // ld1 {v21.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l42 // beq l42
+	BEQ l45 // beq l45
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d408355 // ld1 {v21.s}[2], [x26]
-l42:
+l45:
 	WORD $0x4e36ceb8 // fmla v24.4s, v21.4s, v22.4s
 	WORD $0x0d008078 // st1 {v24.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l43 // beq l43
+	BEQ l46 // beq l46
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d009358 // st1 {v24.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l43 // beq l43
+	BEQ l46 // beq l46
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d008358 // st1 {v24.s}[2], [x26]
-l43:
+l46:
 	ADD R4, R3, R3 // add x3, x3, x4
-	B l26
-l27:
+	B l29
+l30:
 	WORD $0x6e37dfff // fmul v31.4s, v31.4s, v23.4s
 	WORD $0x0d00807f // st1 {v31.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l44 // beq l44
+	BEQ l47 // beq l47
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d00935f // st1 {v31.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l44 // beq l44
+	BEQ l47 // beq l47
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d00835f // st1 {v31.s}[2], [x26]
-l44:
+l47:
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x6e37dfde // fmul v30.4s, v30.4s, v23.4s
 	WORD $0x0d00807e // st1 {v30.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l45 // beq l45
+	BEQ l48 // beq l48
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d00935e // st1 {v30.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l45 // beq l45
+	BEQ l48 // beq l48
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d00835e // st1 {v30.s}[2], [x26]
-l45:
+l48:
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x6e37dfbd // fmul v29.4s, v29.4s, v23.4s
 	WORD $0x0d00807d // st1 {v29.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l46 // beq l46
+	BEQ l49 // beq l49
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d00935d // st1 {v29.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l46 // beq l46
+	BEQ l49 // beq l49
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d00835d // st1 {v29.s}[2], [x26]
-l46:
+l49:
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x6e37df9c // fmul v28.4s, v28.4s, v23.4s
 	WORD $0x0d00807c // st1 {v28.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l47 // beq l47
+	BEQ l50 // beq l50
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d00935c // st1 {v28.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l47 // beq l47
+	BEQ l50 // beq l50
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d00835c // st1 {v28.s}[2], [x26]
-l47:
+l50:
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x6e37df7b // fmul v27.4s, v27.4s, v23.4s
 	WORD $0x0d00807b // st1 {v27.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l48 // beq l48
+	BEQ l51 // beq l51
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d00935b // st1 {v27.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l48 // beq l48
+	BEQ l51 // beq l51
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d00835b // st1 {v27.s}[2], [x26]
-l48:
+l51:
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x6e37df5a // fmul v26.4s, v26.4s, v23.4s
 	WORD $0x0d00807a // st1 {v26.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l49 // beq l49
+	BEQ l52 // beq l52
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d00935a // st1 {v26.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l49 // beq l49
+	BEQ l52 // beq l52
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d00835a // st1 {v26.s}[2], [x26]
-l49:
+l52:
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x6e37df39 // fmul v25.4s, v25.4s, v23.4s
 	WORD $0x0d008079 // st1 {v25.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l50 // beq l50
+	BEQ l53 // beq l53
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d009359 // st1 {v25.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l50 // beq l50
+	BEQ l53 // beq l53
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d008359 // st1 {v25.s}[2], [x26]
-l50:
+l53:
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x6e37df18 // fmul v24.4s, v24.4s, v23.4s
 	WORD $0x0d008078 // st1 {v24.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l51 // beq l51
+	BEQ l54 // beq l54
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d009358 // st1 {v24.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l51 // beq l51
+	BEQ l54 // beq l54
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d008358 // st1 {v24.s}[2], [x26]
-l51:
+l54:
 	ADD R4, R3, R3 // add x3, x3, x4
-l26:
-l21:
+l29:
+l25:
 	MOVD ldc+112(FP), R1
 	LSL $2, R1
 	MOVD c_base+48(FP), R2
@@ -2894,13 +2957,13 @@ l21:
 	BGE l2 // bge l2
 l1:
 	CMP $4, R0 // cmp x0, #4
-	BLT l52 // blt l52
-l53:
+	BLT l55 // blt l55
+l56:
 	MOVD n+80(FP), R1
 	MOVD $0, R2
 	CMP $16, R1 // cmp x1, #16
-	BLT l54 // blt l54
-l55:
+	BLT l57 // blt l57
+l58:
 	// Tile of 4×16.
 	WORD $0x6e3f1fff // eor v31.16b, v31.16b, v31.16b
 	WORD $0x6e3e1fde // eor v30.16b, v30.16b, v30.16b
@@ -2926,41 +2989,16 @@ l55:
 	MOVD ldb+104(FP), R6
 	LSL $2, R6
 	MOVD k+88(FP), R7
-	FMOVQ 0(R3), F0 // ldr q0, [x3, #0]
-	FMOVQ 0(R5), F15 // ldr q15, [x5, #0]
-	FMOVQ 16(R5), F14 // ldr q14, [x5, #16]
-	FMOVQ 32(R5), F13 // ldr q13, [x5, #32]
-	FMOVQ 48(R5), F12 // ldr q12, [x5, #48]
-	SUB $1, R7, R7 // sub x7, x7, #1
 	CMP $1, R7 // cmp x7, #1
-	BLT l56 // blt l56
-l57:
-	ADD R4, R3, R3 // add x3, x3, x4
-	ADD R6, R5, R5 // add x5, x5, x6
-	WORD $0x4f8011ff // fmla v31.4s, v15.4s, v0.s[0]
-	WORD $0x4fa011fb // fmla v27.4s, v15.4s, v0.s[1]
-	WORD $0x4f8019f7 // fmla v23.4s, v15.4s, v0.s[2]
-	WORD $0x4fa019f3 // fmla v19.4s, v15.4s, v0.s[3]
-	FMOVQ 0(R5), F15 // ldr q15, [x5, #0]
-	WORD $0x4f8011de // fmla v30.4s, v14.4s, v0.s[0]
-	WORD $0x4fa011da // fmla v26.4s, v14.4s, v0.s[1]
-	WORD $0x4f8019d6 // fmla v22.4s, v14.4s, v0.s[2]
-	WORD $0x4fa019d2 // fmla v18.4s, v14.4s, v0.s[3]
-	FMOVQ 16(R5), F14 // ldr q14, [x5, #16]
-	WORD $0x4f8011bd // fmla v29.4s, v13.4s, v0.s[0]
-	WORD $0x4fa011b9 // fmla v25.4s, v13.4s, v0.s[1]
-	WORD $0x4f8019b5 // fmla v21.4s, v13.4s, v0.s[2]
-	WORD $0x4fa019b1 // fmla v17.4s, v13.4s, v0.s[3]
-	FMOVQ 32(R5), F13 // ldr q13, [x5, #32]
-	WORD $0x4f80119c // fmla v28.4s, v12.4s, v0.s[0]
-	WORD $0x4fa01198 // fmla v24.4s, v12.4s, v0.s[1]
-	WORD $0x4f801994 // fmla v20.4s, v12.4s, v0.s[2]
-	WORD $0x4fa01990 // fmla v16.4s, v12.4s, v0.s[3]
+	BLT l59 // blt l59
+l60:
 	FMOVQ 0(R3), F0 // ldr q0, [x3, #0]
+	FMOVQ 0(R5), F15 // ldr q15, [x5, #0]
+	FMOVQ 16(R5), F14 // ldr q14, [x5, #16]
+	FMOVQ 32(R5), F13 // ldr q13, [x5, #32]
 	FMOVQ 48(R5), F12 // ldr q12, [x5, #48]
-	SUBS $1, R7 // subs x7, x7, #1
-	BNE l57 // bne l57
-l56:
+	ADD R6, R5, R5 // add x5, x5, x6
+	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x4f8011ff // fmla v31.4s, v15.4s, v0.s[0]
 	WORD $0x4fa011fb // fmla v27.4s, v15.4s, v0.s[1]
 	WORD $0x4f8019f7 // fmla v23.4s, v15.4s, v0.s[2]
@@ -2977,6 +3015,9 @@ l56:
 	WORD $0x4fa01198 // fmla v24.4s, v12.4s, v0.s[1]
 	WORD $0x4f801994 // fmla v20.4s, v12.4s, v0.s[2]
 	WORD $0x4fa01990 // fmla v16.4s, v12.4s, v0.s[3]
+	SUBS $1, R7 // subs x7, x7, #1
+	BNE l60 // bne l60
+l59:
 	MOVD c_base+48(FP), R3
 	ADD R2, R3, R3 // add x3, x3, x2
 	MOVD ldc+112(FP), R4
@@ -2986,7 +3027,7 @@ l56:
 	MOVWU beta+124(FP), R5
 	AND $2147483647, R5
 	CMP $0, R5 // cmp x5, #0
-	BEQ l59 // beq l59
+	BEQ l62 // beq l62
 	MOVWU beta+124(FP), R6
 	WORD $0x4e040cce // dup v14.4s, w6
 	WORD $0x6e2fdfff // fmul v31.4s, v31.4s, v15.4s
@@ -3057,8 +3098,8 @@ l56:
 	WORD $0x4e2ecdb0 // fmla v16.4s, v13.4s, v14.4s
 	FMOVQ F16, 48(R3)
 	ADD R4, R3, R3 // add x3, x3, x4
-	B l58
-l59:
+	B l61
+l62:
 	WORD $0x6e2fdfff // fmul v31.4s, v31.4s, v15.4s
 	FMOVQ F31, 0(R3)
 	WORD $0x6e2fdfde // fmul v30.4s, v30.4s, v15.4s
@@ -3095,15 +3136,15 @@ l59:
 	WORD $0x6e2fde10 // fmul v16.4s, v16.4s, v15.4s
 	FMOVQ F16, 48(R3)
 	ADD R4, R3, R3 // add x3, x3, x4
-l58:
+l61:
 	ADD $64, R2, R2 // add x2, x2, #64
 	SUB $16, R1, R1 // sub x1, x1, #16
 	CMP $16, R1 // cmp x1, #16
-	BGE l55 // bge l55
-l54:
+	BGE l58 // bge l58
+l57:
 	CMP $8, R1 // cmp x1, #8
-	BLT l60 // blt l60
-l61:
+	BLT l63 // blt l63
+l64:
 	// Tile of 4×8.
 	WORD $0x6e3f1fff // eor v31.16b, v31.16b, v31.16b
 	WORD $0x6e3e1fde // eor v30.16b, v30.16b, v30.16b
@@ -3121,29 +3162,14 @@ l61:
 	MOVD ldb+104(FP), R6
 	LSL $2, R6
 	MOVD k+88(FP), R7
-	FMOVQ 0(R3), F0 // ldr q0, [x3, #0]
-	FMOVQ 0(R5), F23 // ldr q23, [x5, #0]
-	FMOVQ 16(R5), F22 // ldr q22, [x5, #16]
-	SUB $1, R7, R7 // sub x7, x7, #1
 	CMP $1, R7 // cmp x7, #1
-	BLT l62 // blt l62
-l63:
-	ADD R4, R3, R3 // add x3, x3, x4
-	ADD R6, R5, R5 // add x5, x5, x6
-	WORD $0x4f8012ff // fmla v31.4s, v23.4s, v0.s[0]
-	WORD $0x4fa012fd // fmla v29.4s, v23.4s, v0.s[1]
-	WORD $0x4f801afb // fmla v27.4s, v23.4s, v0.s[2]
-	WORD $0x4fa01af9 // fmla v25.4s, v23.4s, v0.s[3]
-	FMOVQ 0(R5), F23 // ldr q23, [x5, #0]
-	WORD $0x4f8012de // fmla v30.4s, v22.4s, v0.s[0]
-	WORD $0x4fa012dc // fmla v28.4s, v22.4s, v0.s[1]
-	WORD $0x4f801ada // fmla v26.4s, v22.4s, v0.s[2]
-	WORD $0x4fa01ad8 // fmla v24.4s, v22.4s, v0.s[3]
+	BLT l65 // blt l65
+l66:
 	FMOVQ 0(R3), F0 // ldr q0, [x3, #0]
+	FMOVQ 0(R5), F23 // ldr q23, [x5, #0]
 	FMOVQ 16(R5), F22 // ldr q22, [x5, #16]
-	SUBS $1, R7 // subs x7, x7, #1
-	BNE l63 // bne l63
-l62:
+	ADD R6, R5, R5 // add x5, x5, x6
+	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x4f8012ff // fmla v31.4s, v23.4s, v0.s[0]
 	WORD $0x4fa012fd // fmla v29.4s, v23.4s, v0.s[1]
 	WORD $0x4f801afb // fmla v27.4s, v23.4s, v0.s[2]
@@ -3152,6 +3178,9 @@ l62:
 	WORD $0x4fa012dc // fmla v28.4s, v22.4s, v0.s[1]
 	WORD $0x4f801ada // fmla v26.4s, v22.4s, v0.s[2]
 	WORD $0x4fa01ad8 // fmla v24.4s, v22.4s, v0.s[3]
+	SUBS $1, R7 // subs x7, x7, #1
+	BNE l66 // bne l66
+l65:
 	MOVD c_base+48(FP), R3
 	ADD R2, R3, R3 // add x3, x3, x2
 	MOVD ldc+112(FP), R4
@@ -3161,7 +3190,7 @@ l62:
 	MOVWU beta+124(FP), R5
 	AND $2147483647, R5
 	CMP $0, R5 // cmp x5, #0
-	BEQ l65 // beq l65
+	BEQ l68 // beq l68
 	MOVWU beta+124(FP), R6
 	WORD $0x4e040cd6 // dup v22.4s, w6
 	WORD $0x6e37dfff // fmul v31.4s, v31.4s, v23.4s
@@ -3200,8 +3229,8 @@ l62:
 	WORD $0x4e36ceb8 // fmla v24.4s, v21.4s, v22.4s
 	FMOVQ F24, 16(R3)
 	ADD R4, R3, R3 // add x3, x3, x4
-	B l64
-l65:
+	B l67
+l68:
 	WORD $0x6e37dfff // fmul v31.4s, v31.4s, v23.4s
 	FMOVQ F31, 0(R3)
 	WORD $0x6e37dfde // fmul v30.4s, v30.4s, v23.4s
@@ -3222,15 +3251,15 @@ l65:
 	WORD $0x6e37df18 // fmul v24.4s, v24.4s, v23.4s
 	FMOVQ F24, 16(R3)
 	ADD R4, R3, R3 // add x3, x3, x4
-l64:
+l67:
 	ADD $32, R2, R2 // add x2, x2, #32
 	SUB $8, R1, R1 // sub x1, x1, #8
 	CMP $8, R1 // cmp x1, #8
-	BGE l61 // bge l61
-l60:
+	BGE l64 // bge l64
+l63:
 	CMP $4, R1 // cmp x1, #4
-	BLT l66 // blt l66
-l67:
+	BLT l69 // blt l69
+l70:
 	// Tile of 4×4.
 	WORD $0x6e3f1fff // eor v31.16b, v31.16b, v31.16b
 	WORD $0x6e3e1fde // eor v30.16b, v30.16b, v30.16b
@@ -3244,27 +3273,20 @@ l67:
 	MOVD ldb+104(FP), R6
 	LSL $2, R6
 	MOVD k+88(FP), R7
-	FMOVQ 0(R3), F0 // ldr q0, [x3, #0]
-	FMOVQ 0(R5), F27 // ldr q27, [x5, #0]
-	SUB $1, R7, R7 // sub x7, x7, #1
 	CMP $1, R7 // cmp x7, #1
-	BLT l68 // blt l68
-l69:
-	ADD R4, R3, R3 // add x3, x3, x4
-	ADD R6, R5, R5 // add x5, x5, x6
-	WORD $0x4f80137f // fmla v31.4s, v27.4s, v0.s[0]
-	WORD $0x4fa0137e // fmla v30.4s, v27.4s, v0.s[1]
-	WORD $0x4f801b7d // fmla v29.4s, v27.4s, v0.s[2]
-	WORD $0x4fa01b7c // fmla v28.4s, v27.4s, v0.s[3]
+	BLT l71 // blt l71
+l72:
 	FMOVQ 0(R3), F0 // ldr q0, [x3, #0]
 	FMOVQ 0(R5), F27 // ldr q27, [x5, #0]
-	SUBS $1, R7 // subs x7, x7, #1
-	BNE l69 // bne l69
-l68:
+	ADD R6, R5, R5 // add x5, x5, x6
+	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x4f80137f // fmla v31.4s, v27.4s, v0.s[0]
 	WORD $0x4fa0137e // fmla v30.4s, v27.4s, v0.s[1]
 	WORD $0x4f801b7d // fmla v29.4s, v27.4s, v0.s[2]
 	WORD $0x4fa01b7c // fmla v28.4s, v27.4s, v0.s[3]
+	SUBS $1, R7 // subs x7, x7, #1
+	BNE l72 // bne l72
+l71:
 	MOVD c_base+48(FP), R3
 	ADD R2, R3, R3 // add x3, x3, x2
 	MOVD ldc+112(FP), R4
@@ -3274,7 +3296,7 @@ l68:
 	MOVWU beta+124(FP), R5
 	AND $2147483647, R5
 	CMP $0, R5 // cmp x5, #0
-	BEQ l71 // beq l71
+	BEQ l74 // beq l74
 	MOVWU beta+124(FP), R6
 	WORD $0x4e040cda // dup v26.4s, w6
 	WORD $0x6e3bdfff // fmul v31.4s, v31.4s, v27.4s
@@ -3297,8 +3319,8 @@ l68:
 	WORD $0x4e3acf3c // fmla v28.4s, v25.4s, v26.4s
 	FMOVQ F28, 0(R3)
 	ADD R4, R3, R3 // add x3, x3, x4
-	B l70
-l71:
+	B l73
+l74:
 	WORD $0x6e3bdfff // fmul v31.4s, v31.4s, v27.4s
 	FMOVQ F31, 0(R3)
 	ADD R4, R3, R3 // add x3, x3, x4
@@ -3311,14 +3333,14 @@ l71:
 	WORD $0x6e3bdf9c // fmul v28.4s, v28.4s, v27.4s
 	FMOVQ F28, 0(R3)
 	ADD R4, R3, R3 // add x3, x3, x4
-l70:
+l73:
 	ADD $16, R2, R2 // add x2, x2, #16
 	SUB $4, R1, R1 // sub x1, x1, #4
 	CMP $4, R1 // cmp x1, #4
-	BGE l67 // bge l67
-l66:
+	BGE l70 // bge l70
+l69:
 	CMP $0, R1 // cmp x1, #0
-	BEQ l72 // beq l72
+	BEQ l75 // beq l75
 	// Tile of 4×4.
 	WORD $0x6e3f1fff // eor v31.16b, v31.16b, v31.16b
 	WORD $0x6e3e1fde // eor v30.16b, v30.16b, v30.16b
@@ -3332,47 +3354,30 @@ l66:
 	MOVD ldb+104(FP), R6
 	LSL $2, R6
 	MOVD k+88(FP), R7
-	FMOVQ 0(R3), F0 // ldr q0, [x3, #0]
-	WORD $0x6e3b1f7b // eor v27.16b, v27.16b, v27.16b
-	WORD $0x0d4080bb // ld1 {v27.s}[0], [x5]
-	CMP $1, R1 // cmp x1, #1
-	BEQ l73 // beq l73
-	ADD $4, R5, R26 // add x26, x5, #4
-	WORD $0x0d40935b // ld1 {v27.s}[1], [x26]
-	CMP $2, R1 // cmp x1, #2
-	BEQ l73 // beq l73
-	ADD $8, R5, R26 // add x26, x5, #8
-	WORD $0x4d40835b // ld1 {v27.s}[2], [x26]
-l73:
-	SUB $1, R7, R7 // sub x7, x7, #1
 	CMP $1, R7 // cmp x7, #1
-	BLT l74 // blt l74
-l75:
-	ADD R4, R3, R3 // add x3, x3, x4
-	ADD R6, R5, R5 // add x5, x5, x6
-	WORD $0x4f80137f // fmla v31.4s, v27.4s, v0.s[0]
-	WORD $0x4fa0137e // fmla v30.4s, v27.4s, v0.s[1]
-	WORD $0x4f801b7d // fmla v29.4s, v27.4s, v0.s[2]
-	WORD $0x4fa01b7c // fmla v28.4s, v27.4s, v0.s[3]
+	BLT l76 // blt l76
+l77:
 	FMOVQ 0(R3), F0 // ldr q0, [x3, #0]
 	WORD $0x6e3b1f7b // eor v27.16b, v27.16b, v27.16b
 	WORD $0x0d4080bb // ld1 {v27.s}[0], [x5]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l76 // beq l76
+	BEQ l78 // beq l78
 	ADD $4, R5, R26 // add x26, x5, #4
 	WORD $0x0d40935b // ld1 {v27.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l76 // beq l76
+	BEQ l78 // beq l78
 	ADD $8, R5, R26 // add x26, x5, #8
 	WORD $0x4d40835b // ld1 {v27.s}[2], [x26]
-l76:
-	SUBS $1, R7 // subs x7, x7, #1
-	BNE l75 // bne l75
-l74:
+l78:
+	ADD R6, R5, R5 // add x5, x5, x6
+	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x4f80137f // fmla v31.4s, v27.4s, v0.s[0]
 	WORD $0x4fa0137e // fmla v30.4s, v27.4s, v0.s[1]
 	WORD $0x4f801b7d // fmla v29.4s, v27.4s, v0.s[2]
 	WORD $0x4fa01b7c // fmla v28.4s, v27.4s, v0.s[3]
+	SUBS $1, R7 // subs x7, x7, #1
+	BNE l77 // bne l77
+l76:
 	MOVD c_base+48(FP), R3
 	ADD R2, R3, R3 // add x3, x3, x2
 	MOVD ldc+112(FP), R4
@@ -3382,34 +3387,10 @@ l74:
 	MOVWU beta+124(FP), R5
 	AND $2147483647, R5
 	CMP $0, R5 // cmp x5, #0
-	BEQ l78 // beq l78
+	BEQ l80 // beq l80
 	MOVWU beta+124(FP), R6
 	WORD $0x4e040cda // dup v26.4s, w6
 	WORD $0x6e3bdfff // fmul v31.4s, v31.4s, v27.4s
-	WORD $0x6e391f39 // eor v25.16b, v25.16b, v25.16b
-	WORD $0x0d408079 // ld1 {v25.s}[0], [x3]
-	CMP $1, R1 // cmp x1, #1
-	BEQ l79 // beq l79
-	ADD $4, R3, R26 // add x26, x3, #4
-	WORD $0x0d409359 // ld1 {v25.s}[1], [x26]
-	CMP $2, R1 // cmp x1, #2
-	BEQ l79 // beq l79
-	ADD $8, R3, R26 // add x26, x3, #8
-	WORD $0x4d408359 // ld1 {v25.s}[2], [x26]
-l79:
-	WORD $0x4e3acf3f // fmla v31.4s, v25.4s, v26.4s
-	WORD $0x0d00807f // st1 {v31.s}[0], [x3]
-	CMP $1, R1 // cmp x1, #1
-	BEQ l80 // beq l80
-	ADD $4, R3, R26 // add x26, x3, #4
-	WORD $0x0d00935f // st1 {v31.s}[1], [x26]
-	CMP $2, R1 // cmp x1, #2
-	BEQ l80 // beq l80
-	ADD $8, R3, R26 // add x26, x3, #8
-	WORD $0x4d00835f // st1 {v31.s}[2], [x26]
-l80:
-	ADD R4, R3, R3 // add x3, x3, x4
-	WORD $0x6e3bdfde // fmul v30.4s, v30.4s, v27.4s
 	WORD $0x6e391f39 // eor v25.16b, v25.16b, v25.16b
 	WORD $0x0d408079 // ld1 {v25.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
@@ -3421,19 +3402,19 @@ l80:
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d408359 // ld1 {v25.s}[2], [x26]
 l81:
-	WORD $0x4e3acf3e // fmla v30.4s, v25.4s, v26.4s
-	WORD $0x0d00807e // st1 {v30.s}[0], [x3]
+	WORD $0x4e3acf3f // fmla v31.4s, v25.4s, v26.4s
+	WORD $0x0d00807f // st1 {v31.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
 	BEQ l82 // beq l82
 	ADD $4, R3, R26 // add x26, x3, #4
-	WORD $0x0d00935e // st1 {v30.s}[1], [x26]
+	WORD $0x0d00935f // st1 {v31.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
 	BEQ l82 // beq l82
 	ADD $8, R3, R26 // add x26, x3, #8
-	WORD $0x4d00835e // st1 {v30.s}[2], [x26]
+	WORD $0x4d00835f // st1 {v31.s}[2], [x26]
 l82:
 	ADD R4, R3, R3 // add x3, x3, x4
-	WORD $0x6e3bdfbd // fmul v29.4s, v29.4s, v27.4s
+	WORD $0x6e3bdfde // fmul v30.4s, v30.4s, v27.4s
 	WORD $0x6e391f39 // eor v25.16b, v25.16b, v25.16b
 	WORD $0x0d408079 // ld1 {v25.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
@@ -3445,19 +3426,19 @@ l82:
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d408359 // ld1 {v25.s}[2], [x26]
 l83:
-	WORD $0x4e3acf3d // fmla v29.4s, v25.4s, v26.4s
-	WORD $0x0d00807d // st1 {v29.s}[0], [x3]
+	WORD $0x4e3acf3e // fmla v30.4s, v25.4s, v26.4s
+	WORD $0x0d00807e // st1 {v30.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
 	BEQ l84 // beq l84
 	ADD $4, R3, R26 // add x26, x3, #4
-	WORD $0x0d00935d // st1 {v29.s}[1], [x26]
+	WORD $0x0d00935e // st1 {v30.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
 	BEQ l84 // beq l84
 	ADD $8, R3, R26 // add x26, x3, #8
-	WORD $0x4d00835d // st1 {v29.s}[2], [x26]
+	WORD $0x4d00835e // st1 {v30.s}[2], [x26]
 l84:
 	ADD R4, R3, R3 // add x3, x3, x4
-	WORD $0x6e3bdf9c // fmul v28.4s, v28.4s, v27.4s
+	WORD $0x6e3bdfbd // fmul v29.4s, v29.4s, v27.4s
 	WORD $0x6e391f39 // eor v25.16b, v25.16b, v25.16b
 	WORD $0x0d408079 // ld1 {v25.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
@@ -3469,70 +3450,94 @@ l84:
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d408359 // ld1 {v25.s}[2], [x26]
 l85:
+	WORD $0x4e3acf3d // fmla v29.4s, v25.4s, v26.4s
+	WORD $0x0d00807d // st1 {v29.s}[0], [x3]
+	CMP $1, R1 // cmp x1, #1
+	BEQ l86 // beq l86
+	ADD $4, R3, R26 // add x26, x3, #4
+	WORD $0x0d00935d // st1 {v29.s}[1], [x26]
+	CMP $2, R1 // cmp x1, #2
+	BEQ l86 // beq l86
+	ADD $8, R3, R26 // add x26, x3, #8
+	WORD $0x4d00835d // st1 {v29.s}[2], [x26]
+l86:
+	ADD R4, R3, R3 // add x3, x3, x4
+	WORD $0x6e3bdf9c // fmul v28.4s, v28.4s, v27.4s
+	WORD $0x6e391f39 // eor v25.16b, v25.16b, v25.16b
+	WORD $0x0d408079 // ld1 {v25.s}[0], [x3]
+	CMP $1, R1 // cmp x1, #1
+	BEQ l87 // beq l87
+	ADD $4, R3, R26 // add x26, x3, #4
+	WORD $0x0d409359 // ld1 {v25.s}[1], [x26]
+	CMP $2, R1 // cmp x1, #2
+	BEQ l87 // beq l87
+	ADD $8, R3, R26 // add x26, x3, #8
+	WORD $0x4d408359 // ld1 {v25.s}[2], [x26]
+l87:
 	WORD $0x4e3acf3c // fmla v28.4s, v25.4s, v26.4s
 	WORD $0x0d00807c // st1 {v28.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l86 // beq l86
+	BEQ l88 // beq l88
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d00935c // st1 {v28.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l86 // beq l86
+	BEQ l88 // beq l88
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d00835c // st1 {v28.s}[2], [x26]
-l86:
+l88:
 	ADD R4, R3, R3 // add x3, x3, x4
-	B l77
-l78:
+	B l79
+l80:
 	WORD $0x6e3bdfff // fmul v31.4s, v31.4s, v27.4s
 	WORD $0x0d00807f // st1 {v31.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l87 // beq l87
+	BEQ l89 // beq l89
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d00935f // st1 {v31.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l87 // beq l87
+	BEQ l89 // beq l89
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d00835f // st1 {v31.s}[2], [x26]
-l87:
+l89:
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x6e3bdfde // fmul v30.4s, v30.4s, v27.4s
 	WORD $0x0d00807e // st1 {v30.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l88 // beq l88
+	BEQ l90 // beq l90
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d00935e // st1 {v30.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l88 // beq l88
+	BEQ l90 // beq l90
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d00835e // st1 {v30.s}[2], [x26]
-l88:
+l90:
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x6e3bdfbd // fmul v29.4s, v29.4s, v27.4s
 	WORD $0x0d00807d // st1 {v29.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l89 // beq l89
+	BEQ l91 // beq l91
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d00935d // st1 {v29.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l89 // beq l89
+	BEQ l91 // beq l91
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d00835d // st1 {v29.s}[2], [x26]
-l89:
+l91:
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x6e3bdf9c // fmul v28.4s, v28.4s, v27.4s
 	WORD $0x0d00807c // st1 {v28.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l90 // beq l90
+	BEQ l92 // beq l92
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d00935c // st1 {v28.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l90 // beq l90
+	BEQ l92 // beq l92
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d00835c // st1 {v28.s}[2], [x26]
-l90:
+l92:
 	ADD R4, R3, R3 // add x3, x3, x4
-l77:
-l72:
+l79:
+l75:
 	MOVD ldc+112(FP), R1
 	LSL $2, R1
 	MOVD c_base+48(FP), R2
@@ -3550,16 +3555,16 @@ l72:
 	MOVD R5, a_base+0(FP)
 	SUB $4, R0, R0 // sub x0, x0, #4
 	CMP $4, R0 // cmp x0, #4
-	BGE l53 // bge l53
-l52:
+	BGE l56 // bge l56
+l55:
 	CMP $1, R0 // cmp x0, #1
-	BLT l91 // blt l91
-l92:
+	BLT l93 // blt l93
+l94:
 	MOVD n+80(FP), R1
 	MOVD $0, R2
 	CMP $16, R1 // cmp x1, #16
-	BLT l93 // blt l93
-l94:
+	BLT l95 // blt l95
+l96:
 	// Tile of 1×16.
 	WORD $0x6e3f1fff // eor v31.16b, v31.16b, v31.16b
 	WORD $0x6e3e1fde // eor v30.16b, v30.16b, v30.16b
@@ -3573,33 +3578,23 @@ l94:
 	MOVD ldb+104(FP), R6
 	LSL $2, R6
 	MOVD k+88(FP), R7
-	FMOVS 0(R3), F0 // ldr s0, [x3, #0]
-	FMOVQ 0(R5), F27 // ldr q27, [x5, #0]
-	FMOVQ 16(R5), F26 // ldr q26, [x5, #16]
-	FMOVQ 32(R5), F25 // ldr q25, [x5, #32]
-	FMOVQ 48(R5), F24 // ldr q24, [x5, #48]
-	SUB $1, R7, R7 // sub x7, x7, #1
 	CMP $1, R7 // cmp x7, #1
-	BLT l95 // blt l95
-l96:
-	ADD R4, R3, R3 // add x3, x3, x4
-	ADD R6, R5, R5 // add x5, x5, x6
-	WORD $0x4f80137f // fmla v31.4s, v27.4s, v0.s[0]
-	FMOVQ 0(R5), F27 // ldr q27, [x5, #0]
-	WORD $0x4f80135e // fmla v30.4s, v26.4s, v0.s[0]
-	FMOVQ 16(R5), F26 // ldr q26, [x5, #16]
-	WORD $0x4f80133d // fmla v29.4s, v25.4s, v0.s[0]
-	FMOVQ 32(R5), F25 // ldr q25, [x5, #32]
-	WORD $0x4f80131c // fmla v28.4s, v24.4s, v0.s[0]
+	BLT l97 // blt l97
+l98:
 	FMOVS 0(R3), F0 // ldr s0, [x3, #0]
+	FMOVQ 0(R5), F27 // ldr q27, [x5, #0]
+	FMOVQ 16(R5), F26 // ldr q26, [x5, #16]
+	FMOVQ 32(R5), F25 // ldr q25, [x5, #32]
 	FMOVQ 48(R5), F24 // ldr q24, [x5, #48]
-	SUBS $1, R7 // subs x7, x7, #1
-	BNE l96 // bne l96
-l95:
+	ADD R6, R5, R5 // add x5, x5, x6
+	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x4f80137f // fmla v31.4s, v27.4s, v0.s[0]
 	WORD $0x4f80135e // fmla v30.4s, v26.4s, v0.s[0]
 	WORD $0x4f80133d // fmla v29.4s, v25.4s, v0.s[0]
 	WORD $0x4f80131c // fmla v28.4s, v24.4s, v0.s[0]
+	SUBS $1, R7 // subs x7, x7, #1
+	BNE l98 // bne l98
+l97:
 	MOVD c_base+48(FP), R3
 	ADD R2, R3, R3 // add x3, x3, x2
 	MOVD ldc+112(FP), R4
@@ -3609,7 +3604,7 @@ l95:
 	MOVWU beta+124(FP), R5
 	AND $2147483647, R5
 	CMP $0, R5 // cmp x5, #0
-	BEQ l98 // beq l98
+	BEQ l100 // beq l100
 	MOVWU beta+124(FP), R6
 	WORD $0x4e040cda // dup v26.4s, w6
 	WORD $0x6e3bdfff // fmul v31.4s, v31.4s, v27.4s
@@ -3629,8 +3624,8 @@ l95:
 	WORD $0x4e3acf3c // fmla v28.4s, v25.4s, v26.4s
 	FMOVQ F28, 48(R3)
 	ADD R4, R3, R3 // add x3, x3, x4
-	B l97
-l98:
+	B l99
+l100:
 	WORD $0x6e3bdfff // fmul v31.4s, v31.4s, v27.4s
 	FMOVQ F31, 0(R3)
 	WORD $0x6e3bdfde // fmul v30.4s, v30.4s, v27.4s
@@ -3640,15 +3635,15 @@ l98:
 	WORD $0x6e3bdf9c // fmul v28.4s, v28.4s, v27.4s
 	FMOVQ F28, 48(R3)
 	ADD R4, R3, R3 // add x3, x3, x4
-l97:
+l99:
 	ADD $64, R2, R2 // add x2, x2, #64
 	SUB $16, R1, R1 // sub x1, x1, #16
 	CMP $16, R1 // cmp x1, #16
-	BGE l94 // bge l94
-l93:
+	BGE l96 // bge l96
+l95:
 	CMP $8, R1 // cmp x1, #8
-	BLT l99 // blt l99
-l100:
+	BLT l101 // blt l101
+l102:
 	// Tile of 1×8.
 	WORD $0x6e3f1fff // eor v31.16b, v31.16b, v31.16b
 	WORD $0x6e3e1fde // eor v30.16b, v30.16b, v30.16b
@@ -3660,25 +3655,19 @@ l100:
 	MOVD ldb+104(FP), R6
 	LSL $2, R6
 	MOVD k+88(FP), R7
-	FMOVS 0(R3), F0 // ldr s0, [x3, #0]
-	FMOVQ 0(R5), F29 // ldr q29, [x5, #0]
-	FMOVQ 16(R5), F28 // ldr q28, [x5, #16]
-	SUB $1, R7, R7 // sub x7, x7, #1
 	CMP $1, R7 // cmp x7, #1
-	BLT l101 // blt l101
-l102:
-	ADD R4, R3, R3 // add x3, x3, x4
-	ADD R6, R5, R5 // add x5, x5, x6
-	WORD $0x4f8013bf // fmla v31.4s, v29.4s, v0.s[0]
-	FMOVQ 0(R5), F29 // ldr q29, [x5, #0]
-	WORD $0x4f80139e // fmla v30.4s, v28.4s, v0.s[0]
+	BLT l103 // blt l103
+l104:
 	FMOVS 0(R3), F0 // ldr s0, [x3, #0]
+	FMOVQ 0(R5), F29 // ldr q29, [x5, #0]
 	FMOVQ 16(R5), F28 // ldr q28, [x5, #16]
-	SUBS $1, R7 // subs x7, x7, #1
-	BNE l102 // bne l102
-l101:
+	ADD R6, R5, R5 // add x5, x5, x6
+	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x4f8013bf // fmla v31.4s, v29.4s, v0.s[0]
 	WORD $0x4f80139e // fmla v30.4s, v28.4s, v0.s[0]
+	SUBS $1, R7 // subs x7, x7, #1
+	BNE l104 // bne l104
+l103:
 	MOVD c_base+48(FP), R3
 	ADD R2, R3, R3 // add x3, x3, x2
 	MOVD ldc+112(FP), R4
@@ -3688,7 +3677,7 @@ l101:
 	MOVWU beta+124(FP), R5
 	AND $2147483647, R5
 	CMP $0, R5 // cmp x5, #0
-	BEQ l104 // beq l104
+	BEQ l106 // beq l106
 	MOVWU beta+124(FP), R6
 	WORD $0x4e040cdc // dup v28.4s, w6
 	WORD $0x6e3ddfff // fmul v31.4s, v31.4s, v29.4s
@@ -3700,22 +3689,22 @@ l101:
 	WORD $0x4e3ccf7e // fmla v30.4s, v27.4s, v28.4s
 	FMOVQ F30, 16(R3)
 	ADD R4, R3, R3 // add x3, x3, x4
-	B l103
-l104:
+	B l105
+l106:
 	WORD $0x6e3ddfff // fmul v31.4s, v31.4s, v29.4s
 	FMOVQ F31, 0(R3)
 	WORD $0x6e3ddfde // fmul v30.4s, v30.4s, v29.4s
 	FMOVQ F30, 16(R3)
 	ADD R4, R3, R3 // add x3, x3, x4
-l103:
+l105:
 	ADD $32, R2, R2 // add x2, x2, #32
 	SUB $8, R1, R1 // sub x1, x1, #8
 	CMP $8, R1 // cmp x1, #8
-	BGE l100 // bge l100
-l99:
+	BGE l102 // bge l102
+l101:
 	CMP $4, R1 // cmp x1, #4
-	BLT l105 // blt l105
-l106:
+	BLT l107 // blt l107
+l108:
 	// Tile of 1×4.
 	WORD $0x6e3f1fff // eor v31.16b, v31.16b, v31.16b
 	MOVD a_base+0(FP), R3
@@ -3726,21 +3715,17 @@ l106:
 	MOVD ldb+104(FP), R6
 	LSL $2, R6
 	MOVD k+88(FP), R7
-	FMOVS 0(R3), F0 // ldr s0, [x3, #0]
-	FMOVQ 0(R5), F30 // ldr q30, [x5, #0]
-	SUB $1, R7, R7 // sub x7, x7, #1
 	CMP $1, R7 // cmp x7, #1
-	BLT l107 // blt l107
-l108:
-	ADD R4, R3, R3 // add x3, x3, x4
-	ADD R6, R5, R5 // add x5, x5, x6
-	WORD $0x4f8013df // fmla v31.4s, v30.4s, v0.s[0]
+	BLT l109 // blt l109
+l110:
 	FMOVS 0(R3), F0 // ldr s0, [x3, #0]
 	FMOVQ 0(R5), F30 // ldr q30, [x5, #0]
-	SUBS $1, R7 // subs x7, x7, #1
-	BNE l108 // bne l108
-l107:
+	ADD R6, R5, R5 // add x5, x5, x6
+	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x4f8013df // fmla v31.4s, v30.4s, v0.s[0]
+	SUBS $1, R7 // subs x7, x7, #1
+	BNE l110 // bne l110
+l109:
 	MOVD c_base+48(FP), R3
 	ADD R2, R3, R3 // add x3, x3, x2
 	MOVD ldc+112(FP), R4
@@ -3750,7 +3735,7 @@ l107:
 	MOVWU beta+124(FP), R5
 	AND $2147483647, R5
 	CMP $0, R5 // cmp x5, #0
-	BEQ l110 // beq l110
+	BEQ l112 // beq l112
 	MOVWU beta+124(FP), R6
 	WORD $0x4e040cdd // dup v29.4s, w6
 	WORD $0x6e3edfff // fmul v31.4s, v31.4s, v30.4s
@@ -3758,19 +3743,19 @@ l107:
 	WORD $0x4e3dcf9f // fmla v31.4s, v28.4s, v29.4s
 	FMOVQ F31, 0(R3)
 	ADD R4, R3, R3 // add x3, x3, x4
-	B l109
-l110:
+	B l111
+l112:
 	WORD $0x6e3edfff // fmul v31.4s, v31.4s, v30.4s
 	FMOVQ F31, 0(R3)
 	ADD R4, R3, R3 // add x3, x3, x4
-l109:
+l111:
 	ADD $16, R2, R2 // add x2, x2, #16
 	SUB $4, R1, R1 // sub x1, x1, #4
 	CMP $4, R1 // cmp x1, #4
-	BGE l106 // bge l106
-l105:
+	BGE l108 // bge l108
+l107:
 	CMP $0, R1 // cmp x1, #0
-	BEQ l111 // beq l111
+	BEQ l113 // beq l113
 	// Tile of 1×4.
 	WORD $0x6e3f1fff // eor v31.16b, v31.16b, v31.16b
 	MOVD a_base+0(FP), R3
@@ -3781,41 +3766,27 @@ l105:
 	MOVD ldb+104(FP), R6
 	LSL $2, R6
 	MOVD k+88(FP), R7
-	FMOVS 0(R3), F0 // ldr s0, [x3, #0]
-	WORD $0x6e3e1fde // eor v30.16b, v30.16b, v30.16b
-	WORD $0x0d4080be // ld1 {v30.s}[0], [x5]
-	CMP $1, R1 // cmp x1, #1
-	BEQ l112 // beq l112
-	ADD $4, R5, R26 // add x26, x5, #4
-	WORD $0x0d40935e // ld1 {v30.s}[1], [x26]
-	CMP $2, R1 // cmp x1, #2
-	BEQ l112 // beq l112
-	ADD $8, R5, R26 // add x26, x5, #8
-	WORD $0x4d40835e // ld1 {v30.s}[2], [x26]
-l112:
-	SUB $1, R7, R7 // sub x7, x7, #1
 	CMP $1, R7 // cmp x7, #1
-	BLT l113 // blt l113
-l114:
-	ADD R4, R3, R3 // add x3, x3, x4
-	ADD R6, R5, R5 // add x5, x5, x6
-	WORD $0x4f8013df // fmla v31.4s, v30.4s, v0.s[0]
+	BLT l114 // blt l114
+l115:
 	FMOVS 0(R3), F0 // ldr s0, [x3, #0]
 	WORD $0x6e3e1fde // eor v30.16b, v30.16b, v30.16b
 	WORD $0x0d4080be // ld1 {v30.s}[0], [x5]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l115 // beq l115
+	BEQ l116 // beq l116
 	ADD $4, R5, R26 // add x26, x5, #4
 	WORD $0x0d40935e // ld1 {v30.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l115 // beq l115
+	BEQ l116 // beq l116
 	ADD $8, R5, R26 // add x26, x5, #8
 	WORD $0x4d40835e // ld1 {v30.s}[2], [x26]
-l115:
-	SUBS $1, R7 // subs x7, x7, #1
-	BNE l114 // bne l114
-l113:
+l116:
+	ADD R6, R5, R5 // add x5, x5, x6
+	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x4f8013df // fmla v31.4s, v30.4s, v0.s[0]
+	SUBS $1, R7 // subs x7, x7, #1
+	BNE l115 // bne l115
+l114:
 	MOVD c_base+48(FP), R3
 	ADD R2, R3, R3 // add x3, x3, x2
 	MOVD ldc+112(FP), R4
@@ -3825,36 +3796,22 @@ l113:
 	MOVWU beta+124(FP), R5
 	AND $2147483647, R5
 	CMP $0, R5 // cmp x5, #0
-	BEQ l117 // beq l117
+	BEQ l118 // beq l118
 	MOVWU beta+124(FP), R6
 	WORD $0x4e040cdd // dup v29.4s, w6
 	WORD $0x6e3edfff // fmul v31.4s, v31.4s, v30.4s
 	WORD $0x6e3c1f9c // eor v28.16b, v28.16b, v28.16b
 	WORD $0x0d40807c // ld1 {v28.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l118 // beq l118
+	BEQ l119 // beq l119
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d40935c // ld1 {v28.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l118 // beq l118
+	BEQ l119 // beq l119
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d40835c // ld1 {v28.s}[2], [x26]
-l118:
-	WORD $0x4e3dcf9f // fmla v31.4s, v28.4s, v29.4s
-	WORD $0x0d00807f // st1 {v31.s}[0], [x3]
-	CMP $1, R1 // cmp x1, #1
-	BEQ l119 // beq l119
-	ADD $4, R3, R26 // add x26, x3, #4
-	WORD $0x0d00935f // st1 {v31.s}[1], [x26]
-	CMP $2, R1 // cmp x1, #2
-	BEQ l119 // beq l119
-	ADD $8, R3, R26 // add x26, x3, #8
-	WORD $0x4d00835f // st1 {v31.s}[2], [x26]
 l119:
-	ADD R4, R3, R3 // add x3, x3, x4
-	B l116
-l117:
-	WORD $0x6e3edfff // fmul v31.4s, v31.4s, v30.4s
+	WORD $0x4e3dcf9f // fmla v31.4s, v28.4s, v29.4s
 	WORD $0x0d00807f // st1 {v31.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
 	BEQ l120 // beq l120
@@ -3866,8 +3823,22 @@ l117:
 	WORD $0x4d00835f // st1 {v31.s}[2], [x26]
 l120:
 	ADD R4, R3, R3 // add x3, x3, x4
-l116:
-l111:
+	B l117
+l118:
+	WORD $0x6e3edfff // fmul v31.4s, v31.4s, v30.4s
+	WORD $0x0d00807f // st1 {v31.s}[0], [x3]
+	CMP $1, R1 // cmp x1, #1
+	BEQ l121 // beq l121
+	ADD $4, R3, R26 // add x26, x3, #4
+	WORD $0x0d00935f // st1 {v31.s}[1], [x26]
+	CMP $2, R1 // cmp x1, #2
+	BEQ l121 // beq l121
+	ADD $8, R3, R26 // add x26, x3, #8
+	WORD $0x4d00835f // st1 {v31.s}[2], [x26]
+l121:
+	ADD R4, R3, R3 // add x3, x3, x4
+l117:
+l113:
 	MOVD ldc+112(FP), R1
 	LSL $2, R1
 	MOVD c_base+48(FP), R2
@@ -3884,8 +3855,8 @@ l111:
 	ADD R6, R5, R5 // add x5, x5, x6
 	MOVD R5, a_base+0(FP)
 	SUBS $1, R0 // subs x0, x0, #1
-	BNE l92 // bne l92
-l91:
+	BNE l94 // bne l94
+l93:
 	RET
 
 // func transposeBlocksNEON(dst, src []float32, rows, cols, dstStride, srcStride int)

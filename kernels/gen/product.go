@@ -89,7 +89,7 @@ func (t tile) factorsPerLoad() int {
 }
 
 func (t tile) factorRegisters() int {
-	if t.InOrder {
+	if t.ByLane {
 		return t.height / t.factorsPerLoad()
 	}
 	return 1
@@ -101,90 +101,124 @@ func (t tile) compute() {
 	for i := range sums {
 		sums[i] = t.Zeros(t.width)
 	}
-	t.Scope(func() {
-		if t.InOrder {
-			t.accumulatePipelined(sums)
-		} else {
-			t.accumulate(sums)
-		}
-	})
+	t.Scope(func() { t.accumulate(sums) })
 	t.Scope(func() { t.store(sums) })
 }
 
 // operands walks down the rows of b, and along a.
 type operands struct {
-	factor  func(row int) vm.Addr
-	b, left vm.Reg
-	advance func()
-}
-
-func (t tile) operands() operands {
-	a, lda, b, ldb := t.Arg("a"), t.Stride("lda"), t.column("b"), t.Stride("ldb")
-	factor := func(row int) vm.Addr { return vm.At(a, row*vm.FloatSize) }
-	advanceA := func() { t.AddScaled(a, a, lda, 0) }
-	if !t.transposed {
-		rows := t.Rows(a, lda, t.height)
-		factor, advanceA = rows.At, func() { rows.Advance(vm.FloatSize) }
-	}
-	return operands{factor, b, t.Arg("k"), func() {
-		advanceA()
-		t.AddScaled(b, b, ldb, 0)
-	}}
+	a, lda, b, ldb vm.Reg
+	rows           vm.Rows // of a, unless it is transposed
 }
 
 func (t tile) accumulate(sums [][]vm.Vec) {
-	in, b, factor := t.operands(), t.Vecs(t.width), t.FactorVec()
-	t.Repeat(in.left, func() {
-		for j, v := range b {
-			t.Load(v, nth(t.Machine, in.b, j))
-		}
-		for i, row := range sums {
-			t.LoadFactor(factor, in.factor(i))
-			for j, sum := range row {
-				t.MulAddFactor(sum, b[j], vm.Factor{Vec: factor})
-			}
-		}
-		in.advance()
-	})
+	in := operands{a: t.Arg("a"), lda: t.Stride("lda"), b: t.column("b"), ldb: t.Stride("ldb")}
+	if !t.transposed {
+		in.rows = t.Rows(in.a, in.lda, t.height)
+	}
+	left := t.Arg("k")
+	if !t.ByLane {
+		t.Repeat(left, func() { t.stepByBroadcast(in, sums) })
+		return
+	}
+	if t.height == tileHeights(t.Machine)[0] && t.width > 1 {
+		t.Loop(left, t.Lanes, func() { t.fourSteps(in, sums) })
+	}
+	t.Loop(left, 1, func() { t.stepByLane(in, sums) })
 }
 
-// accumulatePipelined reloads each register for the next step just after its last use in this one.
-func (t tile) accumulatePipelined(sums [][]vm.Vec) {
-	in, b, per := t.operands(), t.Vecs(t.width), t.factorsPerLoad()
-	factors := make([]vm.Vec, t.factorRegisters())
-	loadFactors := func(i int) {
-		if per > 1 {
-			t.Whole(func() { t.Load(factors[i], in.factor(i*per)) })
-		} else {
-			t.LoadFactor(factors[i], in.factor(i))
-		}
+func (t tile) factorAt(in operands, row int) vm.Addr {
+	if t.transposed {
+		return vm.At(in.a, row*vm.FloatSize)
 	}
-	step := func(reload bool) {
-		for j := range b {
-			for i, row := range sums {
-				t.MulAddFactor(row[j], b[j], vm.Factor{Vec: factors[i/per], Lane: i % per})
-				if reload && j == len(b)-1 && (i+1)%per == 0 {
-					loadFactors(i / per)
-				}
-			}
-			if reload {
-				t.Load(b[j], nth(t.Machine, in.b, j))
-			}
-		}
+	return in.rows.At(row)
+}
+
+func (t tile) advanceA(in operands) {
+	if t.transposed {
+		t.AddScaled(in.a, in.a, in.lda, 0)
+	} else {
+		in.rows.Advance(vm.FloatSize)
 	}
-	for i := range factors {
-		factors[i] = t.FactorVec()
-		loadFactors(i)
-	}
+}
+
+// nextB loads the tile's part of the next row of b.
+func (t tile) nextB(in operands) []vm.Vec {
+	b := t.Vecs(t.width)
 	for j, v := range b {
 		t.Load(v, nth(t.Machine, in.b, j))
 	}
-	t.AddConst(in.left, -1)
-	t.Loop(in.left, 1, func() {
-		in.advance()
-		step(true)
-	})
-	step(false)
+	t.AddScaled(in.b, in.b, in.ldb, 0)
+	return b
+}
+
+func (t tile) stepByBroadcast(in operands, sums [][]vm.Vec) {
+	b, factor := t.nextB(in), t.FactorVec()
+	for i, row := range sums {
+		t.LoadFactor(factor, t.factorAt(in, i))
+		for j, sum := range row {
+			t.MulAddFactor(sum, b[j], vm.Factor{Vec: factor})
+		}
+	}
+	t.advanceA(in)
+}
+
+// stepByLane keeps its loads together, as fourSteps does. A Cortex-A53 cannot
+// issue a vector load beside a multiply-add, so spreading them out gains nothing.
+func (t tile) stepByLane(in operands, sums [][]vm.Vec) {
+	per := t.factorsPerLoad()
+	var factors, b []vm.Vec
+	for row := 0; row < t.height; row += per {
+		v := t.FactorVec()
+		if factors = append(factors, v); per > 1 {
+			t.Whole(func() { t.Load(v, t.factorAt(in, row)) })
+		} else {
+			t.LoadFactor(v, t.factorAt(in, row))
+		}
+		if row == 0 {
+			b = t.nextB(in)
+		}
+	}
+	t.advanceA(in)
+	t.addOuterProduct(sums, b, func(row int) vm.Factor { return vm.Factor{Vec: factors[row/per], Lane: row % per} })
+}
+
+// fourSteps fetches four factors a row with one load, unless a is transposed.
+func (t tile) fourSteps(in operands, sums [][]vm.Vec) {
+	if t.transposed {
+		for range t.Lanes {
+			t.Scope(func() { t.stepByLane(in, sums) })
+		}
+		return
+	}
+	factors := make([]vm.Vec, t.height)
+	for row := range factors {
+		factors[row] = t.FactorVec()
+	}
+	batch := (t.Registers - t.height*(t.width+1)) / t.width // rows of b that fit at once
+	for first := 0; first < t.Lanes; first += batch {
+		t.Scope(func() {
+			var b [][]vm.Vec
+			for step := range batch {
+				b = append(b, t.nextB(in))
+				for row := step * t.height / batch; first == 0 && row < (step+1)*t.height/batch; row++ {
+					t.Load(factors[row], in.rows.At(row))
+					in.rows.AdvanceRow(row, t.VecSize())
+				}
+			}
+			for step := range b {
+				t.addOuterProduct(sums, b[step], func(row int) vm.Factor { return vm.Factor{Vec: factors[row], Lane: first + step} })
+			}
+		})
+	}
+}
+
+func (t tile) addOuterProduct(sums [][]vm.Vec, b []vm.Vec, factor func(row int) vm.Factor) {
+	for j, v := range b {
+		for i, row := range sums {
+			t.MulAddFactor(row[j], v, factor(i))
+		}
+	}
 }
 
 func (t tile) store(sums [][]vm.Vec) {

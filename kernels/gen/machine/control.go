@@ -151,6 +151,9 @@ func (r Rows) Advance(bytes int) {
 	}
 }
 
+// AdvanceRow moves along one row. It is for targets with a pointer a row.
+func (r Rows) AdvanceRow(row, bytes int) { r.m.AddConst(r.pointers[row], bytes) }
+
 // Streams lets [Machine.Each] move along every row of float32s.
 func (r Rows) Streams() []Stream {
 	streams := make([]Stream, len(r.pointers))
