@@ -41,3 +41,15 @@ $(BOXES): dist-linux-%:
 $(LAPTOPS): dist-%:
 	GOOS=$(word 1,$(subst -, ,$*)) GOARCH=$(word 2,$(subst -, ,$*)) \
 		$(GO_BUILD) -o dist/glimpse-tools_$(VERSION)_$(subst -,_,$*)$(if $(findstring windows,$*),.exe) ./tools
+
+LLVM_MCA ?= llvm-mca-19
+
+.PHONY: generate mca
+
+# Writes kernels/z*, the assembly and its dispatch.
+generate:
+	go run -C kernels/gen .
+
+# Estimates the ARM inner loops of the matrix product.
+mca:
+	go run -C kernels/gen ./estimate $(LLVM_MCA) ..
