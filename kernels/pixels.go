@@ -17,15 +17,26 @@ func halveGo(dst, above, below []byte) (done int) {
 	return len(dst)
 }
 
+// What turns the bits of a float32 into stops: stopsZero is the bits of 64, and stopsUnit undoes the place of the exponent.
+const stopsBlack, stopsUnit, stopsZero = 16, 1.0 / (1 << 23), (127 + 6) << 23
+
 // Stops sets dst[i] to about log2((src[i] + 16) / 64): exactly at powers of two, and linearly between
 // them. A change of exposure then moves all values alike, and noise in shadows does not loom large.
-func Stops(dst []float32, src []byte) {
-	stops(dst, src[:len(dst)], 16, 1.0/(1<<23), float32(math.Float32bits(64)))
-}
+func Stops(dst []float32, src []byte) { stops(dst, src[:len(dst)], stopsBlack, stopsUnit, stopsZero) }
+
+// FloatStops is Stops for brightness that is already in dst.
+func FloatStops(dst []float32) { floatStops(dst, stopsBlack, stopsUnit, stopsZero) }
 
 func stopsGo(dst []float32, src []byte, black, unit, zero float32) {
 	for i, v := range src {
-		dst[i] = (float32(int32(math.Float32bits(float32(v)+black))) - zero) * unit
+		dst[i] = float32(v)
+	}
+	floatStopsGo(dst, black, unit, zero)
+}
+
+func floatStopsGo(x []float32, black, unit, zero float32) {
+	for i, v := range x {
+		x[i] = (float32(int32(math.Float32bits(v+black))) - zero) * unit
 	}
 }
 

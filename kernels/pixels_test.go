@@ -36,10 +36,15 @@ func TestStops(t *testing.T) {
 		for n := range 140 {
 			dst, src := randomVector(t, random, n), randomPixels(t, random, n)
 			Stops(dst, src)
+			floats := randomVector(t, random, n)
+			for i, v := range src {
+				floats[i] = float32(v)
+			}
+			FloatStops(floats)
 			for i, got := range dst {
 				fraction, exponent := math.Frexp((float64(src[i]) + 16) / 64)
-				if want := float64(exponent-1) + 2*fraction - 1; float64(got) != want {
-					t.Fatalf("%d gives %g, want %g", src[i], got, want)
+				if want := float64(exponent-1) + 2*fraction - 1; float64(got) != want || floats[i] != got {
+					t.Fatalf("%d gives %g, and %g as a float; want %g", src[i], got, floats[i], want)
 				}
 			}
 		}

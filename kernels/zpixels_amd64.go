@@ -47,6 +47,28 @@ func stops(dst []float32, src []byte, black, unit, zero float32) {
 }
 
 //go:noescape
+func floatStopsAVX512(x []float32, black, unit, zero float32)
+
+//go:noescape
+func floatStopsAVX2(x []float32, black, unit, zero float32)
+
+//go:noescape
+func floatStopsSSE2(x []float32, black, unit, zero float32)
+
+func floatStops(x []float32, black, unit, zero float32) {
+	switch active {
+	case levelAVX512:
+		floatStopsAVX512(x, black, unit, zero)
+	case levelAVX2:
+		floatStopsAVX2(x, black, unit, zero)
+	case levelSSE2:
+		floatStopsSSE2(x, black, unit, zero)
+	default:
+		floatStopsGo(x, black, unit, zero)
+	}
+}
+
+//go:noescape
 func differenceAVX512(a, b []byte) (sum, largest float32)
 
 //go:noescape

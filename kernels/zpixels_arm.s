@@ -49,16 +49,33 @@ l1:
 TEXT ·stopsNEON(SB), NOSPLIT, $0-36
 	MOVW dst_base+0(FP), R0
 	MOVW src_base+12(FP), R1
-	MOVW black+24(FP), R2
-	WORD $0xeeae2b90 // vdup.32 q15, r2
-	MOVW unit+28(FP), R2
-	WORD $0xeeac2b90 // vdup.32 q14, r2
-	MOVW zero+32(FP), R2
-	WORD $0xeeaa2b90 // vdup.32 q13, r2
 	MOVW dst_len+4(FP), R2
-	CMP $16, R2 // cmp r2, #16
+	MOVW black+24(FP), R3
+	WORD $0xeeae3b90 // vdup.32 q15, r3
+	MOVW unit+28(FP), R3
+	WORD $0xeeac3b90 // vdup.32 q14, r3
+	MOVW zero+32(FP), R3
+	WORD $0xeeaa3b90 // vdup.32 q13, r3
+	CMP $4, R2 // cmp r2, #4
 	BLT l1 // blt l1
-l2:
+	MOVW R2, R3
+	AND $3, R3
+	WORD $0xf4e18c8f // vld1.32 {d24[]}, [r1]
+	WORD $0xf3c88a38 // vmovl.u8 q12, d24
+	WORD $0xf3d08a38 // vmovl.u16 q12, d24
+	WORD $0xf3fb8668 // vcvt.f32.s32 q12, q12
+	WORD $0xf2488dee // vadd.f32 q12, q12, q15
+	WORD $0xf3fb8668 // vcvt.f32.s32 q12, q12
+	WORD $0xf2688dea // vsub.f32 q12, q12, q13
+	WORD $0xf3488dfc // vmul.f32 q12, q12, q14
+	WORD $0xf4408a8f // vst1.32 {d24, d25}, [r0]
+	ADD R3<<2, R0, R0
+	ADD R3, R1, R1 // add r1, r1, r3
+	SUB R3, R2
+l1:
+	CMP $16, R2 // cmp r2, #16
+	BLT l2 // blt l2
+l3:
 	WORD $0xf4e18c8f // vld1.32 {d24[]}, [r1]
 	WORD $0xf3c88a38 // vmovl.u8 q12, d24
 	WORD $0xf3d08a38 // vmovl.u16 q12, d24
@@ -105,11 +122,11 @@ l2:
 	ADD $16, R1, R1 // add r1, r1, #16
 	SUB $16, R2, R2 // sub r2, r2, #16
 	CMP $16, R2 // cmp r2, #16
-	BGE l2 // bge l2
-l1:
+	BGE l3 // bge l3
+l2:
 	CMP $4, R2 // cmp r2, #4
-	BLT l3 // blt l3
-l4:
+	BLT l4 // blt l4
+l5:
 	WORD $0xf4e18c8f // vld1.32 {d24[]}, [r1]
 	WORD $0xf3c88a38 // vmovl.u8 q12, d24
 	WORD $0xf3d08a38 // vmovl.u16 q12, d24
@@ -123,11 +140,11 @@ l4:
 	ADD $4, R1, R1 // add r1, r1, #4
 	SUB $4, R2, R2 // sub r2, r2, #4
 	CMP $4, R2 // cmp r2, #4
-	BGE l4 // bge l4
-l3:
+	BGE l5 // bge l5
+l4:
 	CMP $1, R2 // cmp r2, #1
-	BLT l5 // blt l5
-l6:
+	BLT l6 // blt l6
+l7:
 	WORD $0xf34881f8 // veor q12, q12, q12
 	WORD $0xf4e1800f // vld1.8 {d24[0]}, [r1]
 	WORD $0xf3fb8668 // vcvt.f32.s32 q12, q12
@@ -139,7 +156,100 @@ l6:
 	ADD $4, R0, R0 // add r0, r0, #4
 	ADD $1, R1, R1 // add r1, r1, #1
 	SUB.S $1, R2 // subs r2, r2, #1
-	BNE l6 // bne l6
+	BNE l7 // bne l7
+l6:
+	RET
+
+// func floatStopsNEON(x []float32, black, unit, zero float32)
+TEXT ·floatStopsNEON(SB), NOSPLIT, $0-24
+	MOVW x_base+0(FP), R0
+	MOVW black+12(FP), R1
+	WORD $0xeeae1b90 // vdup.32 q15, r1
+	MOVW unit+16(FP), R1
+	WORD $0xeeac1b90 // vdup.32 q14, r1
+	MOVW zero+20(FP), R1
+	WORD $0xeeaa1b90 // vdup.32 q13, r1
+	MOVW x_len+4(FP), R1
+	CMP $16, R1 // cmp r1, #16
+	BLT l1 // blt l1
+l2:
+	WORD $0xf4608a8f // vld1.32 {d24, d25}, [r0]
+	WORD $0xf2488dee // vadd.f32 q12, q12, q15
+	WORD $0xf3fb8668 // vcvt.f32.s32 q12, q12
+	WORD $0xf2688dea // vsub.f32 q12, q12, q13
+	WORD $0xf3488dfc // vmul.f32 q12, q12, q14
+	WORD $0xf4408a8f // vst1.32 {d24, d25}, [r0]
+	ADD $16, R0, R11 // add r11, r0, #16
+	WORD $0xf46b8a8f // vld1.32 {d24, d25}, [r11]
+	WORD $0xf2488dee // vadd.f32 q12, q12, q15
+	WORD $0xf3fb8668 // vcvt.f32.s32 q12, q12
+	WORD $0xf2688dea // vsub.f32 q12, q12, q13
+	WORD $0xf3488dfc // vmul.f32 q12, q12, q14
+	ADD $16, R0, R11 // add r11, r0, #16
+	WORD $0xf44b8a8f // vst1.32 {d24, d25}, [r11]
+	ADD $32, R0, R11 // add r11, r0, #32
+	WORD $0xf46b8a8f // vld1.32 {d24, d25}, [r11]
+	WORD $0xf2488dee // vadd.f32 q12, q12, q15
+	WORD $0xf3fb8668 // vcvt.f32.s32 q12, q12
+	WORD $0xf2688dea // vsub.f32 q12, q12, q13
+	WORD $0xf3488dfc // vmul.f32 q12, q12, q14
+	ADD $32, R0, R11 // add r11, r0, #32
+	WORD $0xf44b8a8f // vst1.32 {d24, d25}, [r11]
+	ADD $48, R0, R11 // add r11, r0, #48
+	WORD $0xf46b8a8f // vld1.32 {d24, d25}, [r11]
+	WORD $0xf2488dee // vadd.f32 q12, q12, q15
+	WORD $0xf3fb8668 // vcvt.f32.s32 q12, q12
+	WORD $0xf2688dea // vsub.f32 q12, q12, q13
+	WORD $0xf3488dfc // vmul.f32 q12, q12, q14
+	ADD $48, R0, R11 // add r11, r0, #48
+	WORD $0xf44b8a8f // vst1.32 {d24, d25}, [r11]
+	ADD $64, R0, R0 // add r0, r0, #64
+	SUB $16, R1, R1 // sub r1, r1, #16
+	CMP $16, R1 // cmp r1, #16
+	BGE l2 // bge l2
+l1:
+	CMP $4, R1 // cmp r1, #4
+	BLT l3 // blt l3
+l4:
+	WORD $0xf4608a8f // vld1.32 {d24, d25}, [r0]
+	WORD $0xf2488dee // vadd.f32 q12, q12, q15
+	WORD $0xf3fb8668 // vcvt.f32.s32 q12, q12
+	WORD $0xf2688dea // vsub.f32 q12, q12, q13
+	WORD $0xf3488dfc // vmul.f32 q12, q12, q14
+	WORD $0xf4408a8f // vst1.32 {d24, d25}, [r0]
+	ADD $16, R0, R0 // add r0, r0, #16
+	SUB $4, R1, R1 // sub r1, r1, #4
+	CMP $4, R1 // cmp r1, #4
+	BGE l4 // bge l4
+l3:
+	CMP $0, R1 // cmp r1, #0
+	BEQ l5 // beq l5
+	WORD $0xf34881f8 // veor q12, q12, q12
+	WORD $0xf4e0880f // vld1.32 {d24[0]}, [r0]
+	CMP $1, R1 // cmp r1, #1
+	BEQ l6 // beq l6
+	ADD $4, R0, R11 // add r11, r0, #4
+	WORD $0xf4eb888f // vld1.32 {d24[1]}, [r11]
+	CMP $2, R1 // cmp r1, #2
+	BEQ l6 // beq l6
+	ADD $8, R0, R11 // add r11, r0, #8
+	WORD $0xf4eb980f // vld1.32 {d25[0]}, [r11]
+l6:
+	WORD $0xf2488dee // vadd.f32 q12, q12, q15
+	WORD $0xf3fb8668 // vcvt.f32.s32 q12, q12
+	WORD $0xf2688dea // vsub.f32 q12, q12, q13
+	WORD $0xf3488dfc // vmul.f32 q12, q12, q14
+	WORD $0xf4c0880f // vst1.32 {d24[0]}, [r0]
+	CMP $1, R1 // cmp r1, #1
+	BEQ l7 // beq l7
+	ADD $4, R0, R11 // add r11, r0, #4
+	WORD $0xf4cb888f // vst1.32 {d24[1]}, [r11]
+	CMP $2, R1 // cmp r1, #2
+	BEQ l7 // beq l7
+	ADD $8, R0, R11 // add r11, r0, #8
+	WORD $0xf4cb980f // vst1.32 {d25[0]}, [r11]
+l7:
+	ADD R1<<2, R0, R0
 l5:
 	RET
 

@@ -27,6 +27,18 @@ func stops(dst []float32, src []byte, black, unit, zero float32) {
 }
 
 //go:noescape
+func floatStopsNEON(x []float32, black, unit, zero float32)
+
+func floatStops(x []float32, black, unit, zero float32) {
+	switch active {
+	case levelNEON:
+		floatStopsNEON(x, black, unit, zero)
+	default:
+		floatStopsGo(x, black, unit, zero)
+	}
+}
+
+//go:noescape
 func differenceNEON(a, b []byte) (sum, largest float32)
 
 func difference(a, b []byte) (sum, largest float32) {

@@ -49,16 +49,33 @@ l1:
 TEXT ·stopsNEON(SB), NOSPLIT, $0-60
 	MOVD dst_base+0(FP), R0
 	MOVD src_base+24(FP), R1
-	MOVWU black+48(FP), R2
-	WORD $0x4e040c5f // dup v31.4s, w2
-	MOVWU unit+52(FP), R2
-	WORD $0x4e040c5e // dup v30.4s, w2
-	MOVWU zero+56(FP), R2
-	WORD $0x4e040c5d // dup v29.4s, w2
 	MOVD dst_len+8(FP), R2
-	CMP $16, R2 // cmp x2, #16
+	MOVWU black+48(FP), R3
+	WORD $0x4e040c7f // dup v31.4s, w3
+	MOVWU unit+52(FP), R3
+	WORD $0x4e040c7e // dup v30.4s, w3
+	MOVWU zero+56(FP), R3
+	WORD $0x4e040c7d // dup v29.4s, w3
+	CMP $4, R2 // cmp x2, #4
 	BLT l1 // blt l1
-l2:
+	MOVD R2, R3
+	AND $3, R3
+	FMOVS 0(R1), F28 // ldr s28, [x1, #0]
+	WORD $0x2f08a79c // uxtl v28.8h, v28.8b
+	WORD $0x2f10a79c // uxtl v28.4s, v28.4h
+	WORD $0x4e21db9c // scvtf v28.4s, v28.4s
+	WORD $0x4e3fd79c // fadd v28.4s, v28.4s, v31.4s
+	WORD $0x4e21db9c // scvtf v28.4s, v28.4s
+	WORD $0x4ebdd79c // fsub v28.4s, v28.4s, v29.4s
+	WORD $0x6e3edf9c // fmul v28.4s, v28.4s, v30.4s
+	FMOVQ F28, 0(R0)
+	ADD R3<<2, R0, R0
+	ADD R3, R1, R1 // add x1, x1, x3
+	SUB R3, R2
+l1:
+	CMP $16, R2 // cmp x2, #16
+	BLT l2 // blt l2
+l3:
 	FMOVS 0(R1), F28 // ldr s28, [x1, #0]
 	WORD $0x2f08a79c // uxtl v28.8h, v28.8b
 	WORD $0x2f10a79c // uxtl v28.4s, v28.4h
@@ -99,11 +116,11 @@ l2:
 	ADD $16, R1, R1 // add x1, x1, #16
 	SUB $16, R2, R2 // sub x2, x2, #16
 	CMP $16, R2 // cmp x2, #16
-	BGE l2 // bge l2
-l1:
+	BGE l3 // bge l3
+l2:
 	CMP $4, R2 // cmp x2, #4
-	BLT l3 // blt l3
-l4:
+	BLT l4 // blt l4
+l5:
 	FMOVS 0(R1), F28 // ldr s28, [x1, #0]
 	WORD $0x2f08a79c // uxtl v28.8h, v28.8b
 	WORD $0x2f10a79c // uxtl v28.4s, v28.4h
@@ -117,11 +134,11 @@ l4:
 	ADD $4, R1, R1 // add x1, x1, #4
 	SUB $4, R2, R2 // sub x2, x2, #4
 	CMP $4, R2 // cmp x2, #4
-	BGE l4 // bge l4
-l3:
+	BGE l5 // bge l5
+l4:
 	CMP $1, R2 // cmp x2, #1
-	BLT l5 // blt l5
-l6:
+	BLT l6 // blt l6
+l7:
 	MOVBU 0(R1), R26
 	FMOVS R26, F28
 	WORD $0x4e21db9c // scvtf v28.4s, v28.4s
@@ -133,7 +150,94 @@ l6:
 	ADD $4, R0, R0 // add x0, x0, #4
 	ADD $1, R1, R1 // add x1, x1, #1
 	SUBS $1, R2 // subs x2, x2, #1
-	BNE l6 // bne l6
+	BNE l7 // bne l7
+l6:
+	RET
+
+// func floatStopsNEON(x []float32, black, unit, zero float32)
+TEXT ·floatStopsNEON(SB), NOSPLIT, $0-36
+	MOVD x_base+0(FP), R0
+	MOVWU black+24(FP), R1
+	WORD $0x4e040c3f // dup v31.4s, w1
+	MOVWU unit+28(FP), R1
+	WORD $0x4e040c3e // dup v30.4s, w1
+	MOVWU zero+32(FP), R1
+	WORD $0x4e040c3d // dup v29.4s, w1
+	MOVD x_len+8(FP), R1
+	CMP $16, R1 // cmp x1, #16
+	BLT l1 // blt l1
+l2:
+	FMOVQ 0(R0), F28 // ldr q28, [x0, #0]
+	WORD $0x4e3fd79c // fadd v28.4s, v28.4s, v31.4s
+	WORD $0x4e21db9c // scvtf v28.4s, v28.4s
+	WORD $0x4ebdd79c // fsub v28.4s, v28.4s, v29.4s
+	WORD $0x6e3edf9c // fmul v28.4s, v28.4s, v30.4s
+	FMOVQ F28, 0(R0)
+	FMOVQ 16(R0), F28 // ldr q28, [x0, #16]
+	WORD $0x4e3fd79c // fadd v28.4s, v28.4s, v31.4s
+	WORD $0x4e21db9c // scvtf v28.4s, v28.4s
+	WORD $0x4ebdd79c // fsub v28.4s, v28.4s, v29.4s
+	WORD $0x6e3edf9c // fmul v28.4s, v28.4s, v30.4s
+	FMOVQ F28, 16(R0)
+	FMOVQ 32(R0), F28 // ldr q28, [x0, #32]
+	WORD $0x4e3fd79c // fadd v28.4s, v28.4s, v31.4s
+	WORD $0x4e21db9c // scvtf v28.4s, v28.4s
+	WORD $0x4ebdd79c // fsub v28.4s, v28.4s, v29.4s
+	WORD $0x6e3edf9c // fmul v28.4s, v28.4s, v30.4s
+	FMOVQ F28, 32(R0)
+	FMOVQ 48(R0), F28 // ldr q28, [x0, #48]
+	WORD $0x4e3fd79c // fadd v28.4s, v28.4s, v31.4s
+	WORD $0x4e21db9c // scvtf v28.4s, v28.4s
+	WORD $0x4ebdd79c // fsub v28.4s, v28.4s, v29.4s
+	WORD $0x6e3edf9c // fmul v28.4s, v28.4s, v30.4s
+	FMOVQ F28, 48(R0)
+	ADD $64, R0, R0 // add x0, x0, #64
+	SUB $16, R1, R1 // sub x1, x1, #16
+	CMP $16, R1 // cmp x1, #16
+	BGE l2 // bge l2
+l1:
+	CMP $4, R1 // cmp x1, #4
+	BLT l3 // blt l3
+l4:
+	FMOVQ 0(R0), F28 // ldr q28, [x0, #0]
+	WORD $0x4e3fd79c // fadd v28.4s, v28.4s, v31.4s
+	WORD $0x4e21db9c // scvtf v28.4s, v28.4s
+	WORD $0x4ebdd79c // fsub v28.4s, v28.4s, v29.4s
+	WORD $0x6e3edf9c // fmul v28.4s, v28.4s, v30.4s
+	FMOVQ F28, 0(R0)
+	ADD $16, R0, R0 // add x0, x0, #16
+	SUB $4, R1, R1 // sub x1, x1, #4
+	CMP $4, R1 // cmp x1, #4
+	BGE l4 // bge l4
+l3:
+	CMP $0, R1 // cmp x1, #0
+	BEQ l5 // beq l5
+	WORD $0x6e3c1f9c // eor v28.16b, v28.16b, v28.16b
+	WORD $0x0d40801c // ld1 {v28.s}[0], [x0]
+	CMP $1, R1 // cmp x1, #1
+	BEQ l6 // beq l6
+	ADD $4, R0, R26 // add x26, x0, #4
+	WORD $0x0d40935c // ld1 {v28.s}[1], [x26]
+	CMP $2, R1 // cmp x1, #2
+	BEQ l6 // beq l6
+	ADD $8, R0, R26 // add x26, x0, #8
+	WORD $0x4d40835c // ld1 {v28.s}[2], [x26]
+l6:
+	WORD $0x4e3fd79c // fadd v28.4s, v28.4s, v31.4s
+	WORD $0x4e21db9c // scvtf v28.4s, v28.4s
+	WORD $0x4ebdd79c // fsub v28.4s, v28.4s, v29.4s
+	WORD $0x6e3edf9c // fmul v28.4s, v28.4s, v30.4s
+	WORD $0x0d00801c // st1 {v28.s}[0], [x0]
+	CMP $1, R1 // cmp x1, #1
+	BEQ l7 // beq l7
+	ADD $4, R0, R26 // add x26, x0, #4
+	WORD $0x0d00935c // st1 {v28.s}[1], [x26]
+	CMP $2, R1 // cmp x1, #2
+	BEQ l7 // beq l7
+	ADD $8, R0, R26 // add x26, x0, #8
+	WORD $0x4d00835c // st1 {v28.s}[2], [x26]
+l7:
+	ADD R1<<2, R0, R0
 l5:
 	RET
 

@@ -12,6 +12,10 @@ func stops(dst []float32, src []byte, black, unit, zero float32) {
 	stopsGo(dst, src, black, unit, zero)
 }
 
+func floatStops(x []float32, black, unit, zero float32) {
+	floatStopsGo(x, black, unit, zero)
+}
+
 func difference(a, b []byte) (sum, largest float32) {
 	return differenceGo(a, b)
 }

@@ -25,6 +25,7 @@ var families = map[string][]vm.Kernel{
 
 	"pixels": pixelKernels,
 	"narrow": narrowKernels,
+	"warp":   warpKernels,
 }
 
 func main() {

@@ -5,6 +5,7 @@ import vm "glimpse/kernels/gen/machine"
 var pixelKernels = []vm.Kernel{
 	{Name: "halve", Signature: "(dst, above, below []byte) (done int)", Body: halve},
 	{Name: "stops", Signature: "(dst []float32, src []byte, black, unit, zero float32)", Body: stops},
+	{Name: "floatStops", Signature: "(x []float32, black, unit, zero float32)", Body: floatStops},
 	{Name: "difference", Signature: "(a, b []byte) (sum, largest float32)", Body: difference},
 }
 
@@ -33,19 +34,45 @@ func halve(m *vm.Machine) {
 	m.Save("done", done)
 }
 
-// stops reads a float32's bits as an integer, which grows about as its logarithm.
-func stops(m *vm.Machine) {
-	dst, src := m.Arg("dst"), m.Arg("src")
+// inStops returns a function that turns brightness into stops. It reads a float32's bits as an
+// integer, which grows about as its logarithm.
+func inStops(m *vm.Machine) func(vm.Vec) {
 	black, unit, zero := m.FloatArg("black"), m.FloatArg("unit"), m.FloatArg("zero")
-	m.Each(m.Len("dst"), unroll, func(i int) {
-		v := m.Vec()
-		m.LoadBytes(v, vm.At(src, i*m.Lanes))
+	return func(v vm.Vec) {
 		m.Do(vm.Add, v, v, black)
 		m.Map(vm.ToFloat, v, v)
 		m.Do(vm.Sub, v, v, zero)
 		m.Do(vm.Mul, v, v, unit)
+	}
+}
+
+// stops starts with a vector that overlaps the next, where it can, since single bytes are slow.
+func stops(m *vm.Machine) {
+	dst, src, left, convert := m.Arg("dst"), m.Arg("src"), m.Len("dst"), inStops(m)
+	vector := func(i int) {
+		v := m.Vec()
+		m.LoadBytes(v, vm.At(src, i*m.Lanes))
+		convert(v)
 		m.Store(nth(m, dst, i), v)
-	}, vm.Floats(dst), vm.Bytes(src))
+	}
+	m.Unless(left, vm.Less, m.Lanes, func() {
+		odd := m.Clone(left)
+		m.AndConst(odd, m.Lanes-1)
+		vector(0)
+		m.AddScaled(dst, dst, odd, 2)
+		m.AddScaled(src, src, odd, 0)
+		m.SubReg(left, odd)
+	})
+	m.Each(left, unroll, vector, vm.Floats(dst), vm.Bytes(src))
+}
+
+func floatStops(m *vm.Machine) {
+	x, convert := m.Arg("x"), inStops(m)
+	m.Each(m.Len("x"), unroll, func(i int) {
+		v := m.Loaded(nth(m, x, i))
+		convert(v)
+		m.Store(nth(m, x, i), v)
+	}, vm.Floats(x))
 }
 
 func difference(m *vm.Machine) {

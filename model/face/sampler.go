@@ -4,6 +4,8 @@ import (
 	"image"
 	"math"
 	"slices"
+
+	"glimpse/kernels"
 )
 
 // Sampler cuts squares out of pictures, as brightness in 0…1. It averages where it shrinks,
@@ -12,6 +14,7 @@ import (
 type Sampler struct {
 	across, down taps
 	line         []float32
+	warper       kernels.Warper
 }
 
 // Square fills dst with the face, as side×side pixels.
@@ -23,7 +26,7 @@ func (s *Sampler) Sample(dst []float32, side int, picture *image.Gray, frame Aff
 	if frame.XY == 0 && frame.YX == 0 && frame.XX > 0 && frame.YY > 0 {
 		s.upright(dst, side, picture, frame)
 	} else {
-		turned(dst, side, picture, frame)
+		s.turned(dst, side, picture, frame)
 	}
 }
 
@@ -80,23 +83,15 @@ func (s *Sampler) upright(dst []float32, side int, picture *image.Gray, frame Af
 const mostSubsamples = 8
 
 // turned averages a grid of interpolated points under each output pixel.
-func turned(dst []float32, side int, picture *image.Gray, frame Affine) {
+func (s *Sampler) turned(dst []float32, side int, picture *image.Gray, frame Affine) {
 	n := min(max(int(frame.Scale()/float32(side)+0.7), 1), mostSubsamples)
-	step, weight := 1/float32(side*n), 1/float32(255*n*n)
-	dx, dy := frame.XX*step, frame.YX*step
+	step, weight := 1/float32(side), 1/float32(255*n*n)
+	s.line = slices.Grow(s.line[:0], len(dst))[:len(dst)]
 	clear(dst)
-	for y := range side * n {
-		p := frame.Apply(Point{step / 2, (float32(y) + 0.5) * step})
-		row := dst[y/n*side:][:side]
-		for x := range row {
-			var sum float32
-			for range n {
-				sum += Interpolate(picture, p)
-				p.X += dx
-				p.Y += dy
-			}
-			row[x] += weight * sum
-		}
+	for i := range n * n {
+		within := Affine{XX: step, X0: step * (float32(i%n) + 0.5) / float32(n), YY: step, Y0: step * (float32(i/n) + 0.5) / float32(n)}
+		s.warper.Warp(s.line, side, picture, kernels.Grid(frame.After(within)))
+		kernels.Axpy(weight, s.line, dst)
 	}
 }
 

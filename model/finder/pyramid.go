@@ -37,7 +37,7 @@ func (p *Pyramid) Build(picture *image.Gray) {
 
 // sample fills side×side pixels from where frame puts the unit square, using the level whose
 // pixels are nearest in size. Beyond the picture its edge is repeated.
-func (p *Pyramid) sample(dst []byte, side int, frame face.Affine) {
+func (p *Pyramid) sample(dst []float32, side int, warper *kernels.Warper, frame face.Affine) {
 	const widestStep = 1.5
 	level, shrink := 0, float32(1)
 	for step := frame.Scale() / float32(side); step*shrink > widestStep && level+1 < len(p.Levels); level++ {
@@ -45,34 +45,5 @@ func (p *Pyramid) sample(dst []byte, side int, frame face.Affine) {
 	}
 	step := 1 / float32(side)
 	toLevel := face.Affine{XX: shrink, YY: shrink}.After(frame).After(face.Affine{XX: step, X0: step / 2, YY: step, Y0: step / 2})
-	warp(dst, side, &p.Levels[level], toLevel)
-}
-
-// warp interpolates the picture where toPicture puts each whole-numbered point of dst.
-func warp(dst []byte, side int, picture *image.Gray, toPicture face.Affine) {
-	const one = 1 << 16
-	inside := face.Box{X: 1, Y: 1, W: float32(picture.Rect.Dx() - 2), H: float32(picture.Rect.Dy() - 2)}
-	pix, stride := picture.Pix, picture.Stride
-	dx, dy := int(toPicture.XX*one), int(toPicture.YX*one)
-	for y := range side {
-		row := dst[y*side:][:side]
-		first := toPicture.Apply(face.Point{Y: float32(y)})
-		last := toPicture.Apply(face.Point{X: float32(side), Y: float32(y)})
-		if !inside.Contains(first) || !inside.Contains(last) {
-			for x := range row {
-				row[x] = byte(face.Interpolate(picture, toPicture.Apply(face.Point{X: float32(x), Y: float32(y)})) + 0.5)
-			}
-			continue
-		}
-		// Steps count from the row's first pixel, so that they fit 32 bits in any picture.
-		left, top := int(first.X-0.5), int(first.Y-0.5)
-		origin, u, v := top*stride+left, int((first.X-0.5-float32(left))*one), int((first.Y-0.5-float32(top))*one)
-		for x := range row {
-			at, across, down := origin+v>>16*stride+u>>16, u>>8&255, v>>8&255
-			above := int(pix[at])<<8 + across*(int(pix[at+1])-int(pix[at]))
-			below := int(pix[at+stride])<<8 + across*(int(pix[at+stride+1])-int(pix[at+stride]))
-			row[x] = byte((above<<8 + down*(below-above) + one/2) >> 16)
-			u, v = u+dx, v+dy
-		}
-	}
+	warper.Warp(dst, side, &p.Levels[level], kernels.Grid(toLevel))
 }

@@ -47,13 +47,12 @@ func (s *Stage) check() error {
 	return checkNetwork(s.Network, s.Side, s.Side, network.Shape{Height: 1, Width: 1, Channels: StageChannels})
 }
 
-// Cut writes the network's input: the patch about pose, with its brightness and contrast evened
-// out. pixels is scratch of the same length.
-func (s *Stage) Cut(input []float32, pixels []byte, pyramid *Pyramid, pose face.Affine) {
+// Cut writes the network's input: the patch about pose, with its brightness and contrast evened out.
+func (s *Stage) Cut(input []float32, warper *kernels.Warper, pyramid *Pyramid, pose face.Affine) {
 	// leastVariance keeps the noise on a flat wall from being blown up into features.
 	const leastVariance = 0.003
-	pyramid.sample(pixels, s.Side, pose.Zoomed(s.Zoom))
-	kernels.Stops(input, pixels)
+	pyramid.sample(input, s.Side, warper, pose.Zoomed(s.Zoom))
+	kernels.FloatStops(input)
 	count, ones := float32(len(input)), ones[:len(input)]
 	kernels.Axpy(-kernels.Dot(input, ones)/count, ones, input)
 	kernels.Scale(1/sqrt(kernels.Dot(input, input)/count+leastVariance), input)

@@ -5,6 +5,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"glimpse/kernels"
 	"glimpse/solver/network"
 )
 
@@ -12,19 +13,17 @@ import (
 type worker struct {
 	searcher                    *Searcher
 	proposer, screener, refiner *network.Workspace
-	pixels                      []byte
+	warper                      kernels.Warper
 	proposals                   []proposal
 }
 
 func newWorker(s *Searcher) *worker {
 	f := s.finder
-	side := max(f.Screen.Side, f.Refine.Side)
 	return &worker{
 		searcher: s,
 		proposer: workspace(f.Proposer.Network, f.Proposer.Pixels(tileRows), f.Proposer.Pixels(tileColumns)),
 		screener: workspace(f.Screen.Network, f.Screen.Side, f.Screen.Side),
 		refiner:  workspace(f.Refine.Network, f.Refine.Side, f.Refine.Side),
-		pixels:   make([]byte, side*side),
 	}
 }
 
@@ -56,7 +55,7 @@ func (w *worker) refine(job int) {
 // look runs a stage on f, and returns by what share of its extent that moved it.
 func (w *worker) look(stage *Stage, net *network.Workspace, f *Found) float32 {
 	pose, before := Pose(&f.Face), f.Box
-	stage.Cut(net.Input().Data, w.pixels, &w.searcher.pyramid, pose)
+	stage.Cut(net.Input().Data, &w.warper, &w.searcher.pyramid, pose)
 	net.Run()
 	f.Read(net.Output(0).Data, pose)
 	growth := Extent(f.Box) - Extent(before)

@@ -1,6 +1,7 @@
 package finder
 
 import (
+	"glimpse/kernels"
 	"glimpse/model/face"
 	"glimpse/model/finder"
 	"glimpse/solver/learn"
@@ -49,14 +50,14 @@ type drill struct {
 	// decoys fooled the earlier stages. hard ones have lately fooled this one too.
 	decoys, hard []patch
 	batch        [patchesInBatch]patch
-	pixels       []byte
+	warper       kernels.Warper
 }
 
 const patchesInBatch = 64
 
 func (t *trainer) trainStage(stage *finder.Stage, l lesson, decoys []patch, steps int) (err error) {
 	*stage = finder.Stage{Side: l.side, Zoom: l.zoom}
-	d := &drill{trainer: t, lesson: l, stage: stage, decoys: decoys, pixels: make([]byte, l.side*l.side)}
+	d := &drill{trainer: t, lesson: l, stage: stage, decoys: decoys}
 	stage.Network, err = t.fit(course{
 		name: l.name, input: network.Shape{Height: l.side, Width: l.side, Channels: 1}, layers: l.layers,
 		batch: patchesInBatch, steps: steps, rate: 0.004, decay: 0.02, draw: d.draw, loss: d.loss,
@@ -82,7 +83,7 @@ func (d *drill) draw(i int, input []float32) {
 		p.pose = p.pose.After(face.Affine{XX: -1, X0: 1, YY: 1})
 	}
 	d.batch[i] = p
-	d.stage.Cut(input, d.pixels, p.scene.pyramid, p.pose)
+	d.stage.Cut(input, &d.warper, p.scene.pyramid, p.pose)
 }
 
 func (d *drill) drawFace() patch {
