@@ -19,6 +19,14 @@ build:
 test:
 	go test $(GO_TAGS) ./...
 
+.PHONY: demo
+demo: build
+	rm -rf out/demo
+	"$(BIN)/glimpse-tools" demo out/demo $(if $(FACES),--faces "$(FACES)")
+	"$(BIN)/glimpse-tools" pack out/demo/gallery.csv -o out/demo/site.glm
+	"$(BIN)/glimpse" run --model out/demo/site.glm --source out/demo/walk.mjpeg
+	"$(BIN)/glimpse" snapshot --model out/demo/site.glm --source out/demo/group.mjpeg -o out/demo/result.png
+
 install: build
 	install -d "$(DESTDIR)$(PREFIX)/bin"
 	install -m 755 "$(BIN)/glimpse" "$(BIN)/glimpse-tools" "$(DESTDIR)$(PREFIX)/bin"

@@ -84,9 +84,11 @@ func (w *Watcher) WatchFaces(faces []finder.Found) Scene {
 	for i := range faces {
 		w.boxes = append(w.boxes, faces[i].Box)
 	}
-	tracks, ended := w.tracker.Update(w.boxes)
-	for _, t := range ended {
-		w.reportStranger(&t.Visit, leastFrames)
+	tracks := w.tracker.Update(w.boxes)
+	for _, t := range w.tracker.Live() {
+		if t.Missed == leaving {
+			w.reportStranger(&t.Visit, leastFrames)
+		}
 	}
 	for i, t := range tracks {
 		w.look(t, &faces[i])
@@ -107,13 +109,14 @@ func (w *Watcher) Flush() []Sighting {
 	if w.stream != nil {
 		w.stream.Forget()
 	}
-	for _, t := range w.tracker.EndAll() {
+	for _, t := range w.tracker.Live() {
 		if t.Missed == 0 {
 			w.reportStranger(&t.Visit, 1)
 		} else {
 			w.reportStranger(&t.Visit, leastFrames)
 		}
 	}
+	w.tracker.EndAll()
 	return w.scene.Events
 }
 
@@ -126,6 +129,9 @@ func (w *Watcher) look(t *track.Track[visit], f *finder.Found) {
 		v.tally.Reset(len(w.evidence))
 	case t.Doubtful && !f.Still:
 		v.tally.Doubt()
+	}
+	if t.Gap >= leaving && v.reported >= 0 {
+		w.supplant(v)
 	}
 	if f.Still && !t.New {
 		v.tally.Repeat()

@@ -8,6 +8,8 @@ import (
 const (
 	// leastFrames is how often a face must be seen to be reported as a stranger, and not a flicker.
 	leastFrames = 3
+	// leaving is for how many frames a face must be missing to have left.
+	leaving = 10
 	// patience is after how many frames a stranger is reported without waiting for them to leave.
 	patience = 100
 	// leastUsurped is how many views in a row must speak against a reported name, for the face to
@@ -38,20 +40,31 @@ type record struct {
 	unnamed int
 	// usurped counts the last views that spoke against the reported name.
 	usurped int
+	// former is the person whose place the face took, or unreported. It may be them after all.
+	former, formerNumber int
 	// best is the sighting that came nearest to a name.
 	best Sighting
 }
 
 func (w *Watcher) newRecord() record {
 	w.visits++
-	return record{number: w.visits, reported: unreported}
+	return record{number: w.visits, reported: unreported, former: unreported}
+}
+
+// supplant starts a new visit on the track of a reported person, who may have given way to someone else.
+func (w *Watcher) supplant(v *visit) {
+	person, number := v.reported, v.number
+	v.record = w.newRecord()
+	v.former, v.formerNumber = person, number
 }
 
 // report makes the event that a visit in view is due, if any.
 func (w *Watcher) report(v *visit) {
-	switch {
-	case v.verdict.Named():
+	if v.verdict.Named() {
 		w.reportPerson(v)
+	}
+	switch {
+	case v.verdict.Named(): // reportPerson may have withdrawn the name.
 	case v.reported < 0:
 		if v.unnamed == 0 || v.verdict.Reason != TooPoor && (v.best.Reason == TooPoor || v.verdict.Evidence > v.best.Evidence) {
 			v.best = v.sighting()
@@ -66,6 +79,9 @@ func (w *Watcher) report(v *visit) {
 func (w *Watcher) reportPerson(v *visit) {
 	person := v.verdict.Nearest
 	v.usurped = 0
+	if v.former == person {
+		v.reported, v.number, v.former = person, v.formerNumber, unreported
+	}
 	if v.reported == person {
 		return
 	}
@@ -78,7 +94,7 @@ func (w *Watcher) reportPerson(v *visit) {
 	if v.reported >= 0 {
 		v.record = w.newRecord()
 	}
-	v.reported = person
+	v.reported, v.former = person, unreported
 	w.scene.Events = append(w.scene.Events, v.sighting())
 }
 
@@ -101,7 +117,7 @@ func (w *Watcher) checkUsurped(v *visit) {
 	if v.tally.Latest(v.reported) > 0 {
 		v.usurped = 0
 	} else if v.usurped++; v.usurped == leastUsurped {
-		v.record = w.newRecord()
+		w.supplant(v)
 	}
 }
 

@@ -44,6 +44,7 @@ var commands = []func() *cobra.Command{
 	evalCommand,
 	trainCommand,
 	flashCommand,
+	demoCommand,
 }
 
 // oneArgument checks a command's arguments, and says what is missing.

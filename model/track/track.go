@@ -34,9 +34,9 @@ type Track[V any] struct {
 	New bool
 	// Doubtful is true when this frame's face may be someone else than the last frame's.
 	Doubtful bool
-	// Missed counts the frames since the face was seen.
-	Missed int
-	Visit  V
+	// Missed counts the frames since the face was seen, and Gap those before it was last seen.
+	Missed, Gap int
+	Visit       V
 
 	velocity face.Point
 }
@@ -44,8 +44,8 @@ type Track[V any] struct {
 // Tracker pairs each frame's faces with tracks. The zero value is ready, and allocates only when
 // it meets a larger crowd than before.
 type Tracker[V any] struct {
-	live, spare, ended, ofFace []*Track[V]
-	pairs                      []pair
+	live, spare, ofFace []*Track[V]
+	pairs               []pair
 }
 
 type pair struct {
@@ -56,10 +56,8 @@ type pair struct {
 // Live returns every track that has not ended, in view or not.
 func (t *Tracker[V]) Live() []*Track[V] { return t.live }
 
-// Update takes the next frame's faces. It returns the track of each, and the tracks that have
-// now ended. Both are valid until the next call.
-func (t *Tracker[V]) Update(boxes []face.Box) (ofFace, ended []*Track[V]) {
-	t.spare, t.ended = append(t.spare, t.ended...), t.ended[:0]
+// Update takes the next frame's faces. It returns the track of each, valid until the next call.
+func (t *Tracker[V]) Update(boxes []face.Box) []*Track[V] {
 	t.ofFace = slices.Grow(t.ofFace[:0], len(boxes))[:len(boxes)]
 	clear(t.ofFace)
 	t.listPairs(boxes)
@@ -76,7 +74,7 @@ func (t *Tracker[V]) Update(boxes []face.Box) (ofFace, ended []*Track[V]) {
 	}
 	t.live = slices.DeleteFunc(t.live, func(track *Track[V]) bool {
 		if track.Missed > Memory {
-			t.ended = append(t.ended, track)
+			t.spare = append(t.spare, track)
 		}
 		return track.Missed > Memory
 	})
@@ -85,15 +83,11 @@ func (t *Tracker[V]) Update(boxes []face.Box) (ofFace, ended []*Track[V]) {
 			t.ofFace[i] = t.start(boxes[i])
 		}
 	}
-	return t.ofFace, t.ended
+	return t.ofFace
 }
 
-// EndAll ends every track, and returns them.
-func (t *Tracker[V]) EndAll() []*Track[V] {
-	t.spare = append(t.spare, t.ended...)
-	t.ended, t.live = append(t.ended[:0], t.live...), t.live[:0]
-	return t.ended
-}
+// EndAll ends every track.
+func (t *Tracker[V]) EndAll() { t.spare, t.live = append(t.spare, t.live...), t.live[:0] }
 
 // listPairs lists the tracks and faces that lie near each other, nearest first.
 func (t *Tracker[V]) listPairs(boxes []face.Box) {
@@ -149,5 +143,5 @@ func (t *Track[V]) moveTo(box face.Box) {
 	from, to, frames := t.Box.Centre(), box.Centre(), float32(t.Missed)
 	t.velocity.X += agility * ((to.X-from.X)/frames - t.velocity.X)
 	t.velocity.Y += agility * ((to.Y-from.Y)/frames - t.velocity.Y)
-	t.Box, t.Missed = box, 0
+	t.Box, t.Missed, t.Gap = box, 0, t.Missed-1
 }
