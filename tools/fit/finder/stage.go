@@ -66,11 +66,13 @@ func (t *trainer) trainStage(stage *finder.Stage, l lesson, decoys []patch, step
 }
 
 func (d *drill) draw(i int, input []float32) {
-	const hardShare, leastHard = 0.3, 2000
+	const anywhereShare, hardShare, leastHard = 0.12, 0.3, 2000
 	var p patch
 	switch {
-	case i%2 == 0 || len(d.decoys) == 0:
+	case i%2 == 0:
 		p = d.drawFace()
+	case len(d.decoys) == 0 || d.chance(anywhereShare):
+		p = d.drawAnywhere()
 	case len(d.hard) > leastHard && d.chance(hardShare):
 		at, last := d.IntN(len(d.hard)), len(d.hard)-1
 		p, d.hard[at], d.hard = d.hard[at], d.hard[last], d.hard[:last]
@@ -100,6 +102,17 @@ func (d *drill) drawFace() patch {
 	extent, centre := pose.Scale(), f.Box.Centre()
 	upright := face.Affine{XX: extent, X0: centre.X - extent/2, YY: extent, Y0: centre.Y - extent/2}
 	return patch{s, d.shaken(upright, 0.09, 0.03), f}
+}
+
+// drawAnywhere returns any place without a face. A Stream looks at such, where a face has just been.
+func (d *drill) drawAnywhere() patch {
+	for {
+		s, extent := pick(d.dice, d.scenes), d.logSpread(8, 60)
+		box := face.Box{X: d.between(0, sceneSide) - extent/2, Y: d.between(0, sceneSide) - extent/2, W: extent, H: extent}
+		if s.empty(box) {
+			return patch{scene: s, pose: d.shaken(face.Affine{XX: extent, X0: box.X, YY: extent, Y0: box.Y}, 0, 0.2)}
+		}
+	}
 }
 
 // shaken returns pose, shifted and scaled by about shift and turned by about turn.

@@ -29,7 +29,7 @@ type trainer struct {
 func Train(photos []lfw.Photo, backdrops []*image.Gray, steps int, progress io.Writer) (*finder.Finder, error) {
 	t := &trainer{dice: newDice(1), progress: progress}
 	var err error
-	if t.scenes, err = paintScenes(photos, backdrops, false, steps/5+1); err != nil {
+	if t.scenes, err = paintScenes(photos, backdrops, false, steps/6+1); err != nil {
 		return nil, err
 	}
 	if t.heldOut, err = paintScenes(photos, backdrops, true, min(steps/8+1, 4000)); err != nil {
