@@ -61,3 +61,13 @@ generate:
 # Estimates the ARM inner loops of the matrix product.
 mca:
 	go run -C kernels/gen ./estimate $(LLVM_MCA) ..
+
+.PHONY: bench bench-go
+
+# Times whole processes. BENCH=-quick takes the default method only, and BENCH="-only identify" some rows.
+bench: build
+	go run $(GO_TAGS) ./tools/bench -bin "$(BIN)" $(BENCH)
+
+# Times the parts, one package at a time.
+bench-go:
+	go test $(GO_TAGS) -p 1 -run '^$$' -bench . -benchmem ./...

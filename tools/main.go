@@ -6,6 +6,8 @@ import (
 	"log"
 
 	"github.com/spf13/cobra"
+
+	"glimpse/kernels"
 )
 
 // version is set by the linker.
@@ -14,6 +16,9 @@ var version = "dev"
 func main() {
 	log.SetFlags(0)
 	log.SetPrefix("glimpse-tools: ")
+	if err := kernels.CheckEnvironment(); err != nil {
+		log.Fatal(err)
+	}
 	if err := rootCommand().Execute(); err != nil {
 		log.Fatal(err)
 	}
