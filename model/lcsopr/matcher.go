@@ -16,8 +16,8 @@ type Coder struct {
 	// Progress says how the last encoding went.
 	Progress solver.Progress
 
+	layer   *Layer
 	encoder *solver.Encoder
-	views   int
 	weights []float32
 	skip    []bool
 }
@@ -26,24 +26,35 @@ type Coder struct {
 func (l *Layer) NewCoder() *Coder {
 	encoder, err := solver.NewEncoder(l.Atoms, l.Side, l.Side, l.Options)
 	solver.Must(err)
-	return &Coder{encoder: encoder, views: l.Views, weights: make([]float32, l.Atoms.Rows), skip: make([]bool, l.Atoms.Rows)}
+	return &Coder{layer: l, encoder: encoder, weights: make([]float32, l.Atoms.Rows), skip: make([]bool, l.Atoms.Rows)}
 }
 
 // Encode sets the code of a prepared picture. Training faces that skip marks are left out. skip may be nil.
-func (c *Coder) Encode(code, picture []float32, skip []bool) (err error) {
-	var skipAtoms []bool
-	if skip != nil {
-		skipAtoms = c.skip
-		for atom := range skipAtoms {
-			skipAtoms[atom] = skip[atom/c.views]
+func (c *Coder) Encode(code, picture []float32, skip []bool) error {
+	clear(c.skip)
+	for face, skipped := range skip {
+		for view := range c.layer.Views {
+			c.skip[face*c.layer.Views+view] = skipped
 		}
 	}
-	if c.Progress, err = c.encoder.Encode(picture, skipAtoms, c.weights); err != nil {
+	return c.encode(code, picture)
+}
+
+// EncodeOwn sets the code of a training face's first atom over all the other atoms.
+func (c *Coder) EncodeOwn(code []float32, face int) error {
+	atom := face * c.layer.Views
+	clear(c.skip)
+	c.skip[atom] = true
+	return c.encode(code, kernels.Row(c.layer.Atoms, atom))
+}
+
+func (c *Coder) encode(code, picture []float32) (err error) {
+	if c.Progress, err = c.encoder.Encode(picture, c.skip, c.weights); err != nil {
 		return err
 	}
 	clear(code)
 	for i := range code {
-		for _, weight := range c.weights[i*c.views:][:c.views] {
+		for _, weight := range c.weights[i*c.layer.Views:][:c.layer.Views] {
 			code[i] += weight
 		}
 	}

@@ -29,16 +29,14 @@ type Parameters struct {
 	FrontOnly, Unwhitened, LargeGallery bool
 	// ClosedSet saves the work of leaving people out, and settles for the cautious calibration.
 	ClosedSet bool
-	X         [4]float32
 }
 
 // Defaults returns the parameters that serve every set that we tried.
 func Defaults(layers int) Parameters {
 	return Parameters{
 		Layers: layers, Eta: 0.1,
-		First: solver.EncoderOptions{Lambda: 100, Mu: 300, Iterations: 10, Nearest: 400},
-		Upper: solver.EncoderOptions{Lambda: 100, Mu: 300, Iterations: 3, Nearest: 128},
-		X:     [4]float32{1, .06, .33, .2},
+		First: solver.EncoderOptions{Lambda: 50, Mu: 300, Iterations: 10, Nearest: 600},
+		Upper: solver.EncoderOptions{Lambda: 4, Mu: 300, Iterations: 5, Nearest: 128},
 	}
 }
 
@@ -123,7 +121,7 @@ func (f *fitter) firstLayer() (err error) {
 	if f.FrontOnly {
 		views = views[:1]
 	}
-	if r.Whitening, err = f.whitening(side, f.X[0], f.X[1]); err != nil {
+	if r.Whitening, err = f.whitening(side, smallWhitening); err != nil {
 		return err
 	}
 	atoms := prepared(f.draw(side, func(int) []view { return views }), r.Whitening)
@@ -134,7 +132,7 @@ func (f *fitter) firstLayer() (err error) {
 // largeDictionary returns the large training faces as a layer, and the whitening that prepared them.
 func (f *fitter) largeDictionary() (lcsopr.Layer, solver.Projection, error) {
 	side := min(f.Canvas.Large, upperSide)
-	whitening, err := f.whitening(side, f.X[2], f.X[3])
+	whitening, err := f.whitening(side, largeWhitening)
 	if err != nil {
 		return lcsopr.Layer{}, whitening, err
 	}
@@ -143,7 +141,7 @@ func (f *fitter) largeDictionary() (lcsopr.Layer, solver.Projection, error) {
 	return layer, whitening, layer.Check()
 }
 
-// upperLayers makes each dictionary from the one below: an atom is encoded over the other faces' atoms,
+// upperLayers makes each dictionary from the one below: an atom is encoded over the others,
 // and its code rebuilds a large face.
 func (f *fitter) upperLayers() error {
 	if f.Layers == 1 {
@@ -156,11 +154,9 @@ func (f *fitter) upperLayers() error {
 		below, n := r.Layers[len(r.Layers)-1], r.Targets.Rows
 		layer.Atoms = kernels.NewMatrix(n, r.Targets.Cols)
 		err = f.each(fmt.Sprint("building layer ", len(r.Layers)+1), n, func() func(int) error {
-			coder, code, skip := below.NewCoder(), make([]float32, n), make([]bool, n)
+			coder, code := below.NewCoder(), make([]float32, n)
 			return func(i int) error {
-				clear(skip)
-				skip[i] = true
-				err := coder.Encode(code, kernels.Row(below.Atoms, i*below.Views), skip)
+				err := coder.EncodeOwn(code, i)
 				r.Rebuild(kernels.Row(layer.Atoms, i), code)
 				return err
 			}
@@ -191,8 +187,10 @@ func (f *fitter) enrol() error {
 
 // calibrate shows each gallery face as a stranger: its person is left out of the gallery and of every dictionary.
 func (f *fitter) calibrate() error {
-	// With one person's faces for a dictionary, leaving them out would leave nothing.
-	if !f.CanLeaveOut() || f.ClosedSet || !slices.ContainsFunc(f.Training.People, func(p int) bool { return p != f.Training.People[0] || p == fit.Unenrolled }) {
+	// Were the dictionary all one enrolled person's, leaving them out would leave nothing.
+	first := f.Training.People[0]
+	varied := first == fit.Unenrolled || slices.Contains(mark(f.Training.People, first), false)
+	if !f.CanLeaveOut() || f.ClosedSet || !varied {
 		return nil
 	}
 	best := make([]float32, f.Gallery.Small.Rows)

@@ -24,7 +24,7 @@ type view struct {
 	mirrored bool
 }
 
-var yaw, shift float32 = 0.4, 0.05
+const yaw, shift = 0.4, 0.05
 
 // atomViews are the views of each face in the first dictionary, so that a turned probe finds turned atoms.
 var atomViews = []view{{}, {yaw: yaw}, {yaw: -yaw}, {mirrored: true}, {yaw: yaw, mirrored: true}, {yaw: -yaw, mirrored: true}}
@@ -79,9 +79,14 @@ func (f *fitter) draw(side int, choose func(face int) []view) blas32.General {
 	return pictures
 }
 
-// whitening returns the map that evens out the variation of levelled faces, of which lighting is the most,
-// together with the variation that nuisances add. Ridge is as for subspace.Principal.Whitening.
-func (f *fitter) whitening(side int, nuisanceShare, ridge float32) (solver.Projection, error) {
+// recipe holds the variance of the nuisances against that of the faces, and the ridge of subspace.Principal.Whitening.
+type recipe struct{ nuisanceShare, ridge float32 }
+
+var smallWhitening, largeWhitening = recipe{1, 0.06}, recipe{0.33, 0.2}
+
+// whitening returns the map that evens out the variation of levelled faces, most of which is lighting,
+// together with the variation that nuisances add.
+func (f *fitter) whitening(side int, r recipe) (solver.Projection, error) {
 	if f.Unwhitened {
 		identity := kernels.NewMatrix(side*side, side*side)
 		for i := range identity.Rows {
@@ -111,7 +116,7 @@ func (f *fitter) whitening(side int, nuisanceShare, ridge float32) (solver.Proje
 	}
 	solver.Normalise(centred.Data)
 	solver.Normalise(changes.Data)
-	kernels.Scale(float32(math.Sqrt(float64(nuisanceShare))), changes.Data)
+	kernels.Scale(float32(math.Sqrt(float64(r.nuisanceShare))), changes.Data)
 	// The plain view's change is zero, which leaves its row free for the face itself.
 	for i := range centred.Rows {
 		copy(kernels.Row(changes, i*each), kernels.Row(centred, i))
@@ -121,7 +126,7 @@ func (f *fitter) whitening(side int, nuisanceShare, ridge float32) (solver.Proje
 	if err != nil {
 		return solver.Projection{}, err
 	}
-	whitening := principal.Whitening(ridge)
+	whitening := principal.Whitening(r.ridge)
 	solver.Normalise(whitening.Data)
 	return solver.Projection{Mean: mean, Axes: whitening}, nil
 }
