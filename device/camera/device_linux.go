@@ -38,11 +38,7 @@ type device struct {
 
 // runDevice delivers a camera's frames until it fails, and says why it did.
 func runDevice(ctx context.Context, path string, size image.Point, deliver func(packet)) error {
-	d, err := openDevice(path, size, pixelFormats)
-	if err == nil {
-		defer d.close()
-		err = d.pump(ctx, deliver)
-	}
+	err := pumpDevice(ctx, path, size, deliver)
 	cure := ""
 	switch {
 	case errors.Is(err, unix.ENOENT), errors.Is(err, unix.ENODEV):
@@ -55,13 +51,25 @@ func runDevice(ctx context.Context, path string, size image.Point, deliver func(
 	return fmt.Errorf("%s: %w%s", path, err, cure)
 }
 
-func openDevice(path string, size image.Point, formats []pixelFormat) (*device, error) {
+func pumpDevice(ctx context.Context, path string, size image.Point, deliver func(packet)) error {
+	d, err := openDevice(path)
+	if err != nil {
+		return err
+	}
+	defer d.close()
+	if err := d.chooseFormat(size); err != nil {
+		return err
+	}
+	return d.pump(ctx, deliver)
+}
+
+func openDevice(path string) (*device, error) {
 	fd, err := unix.Open(path, unix.O_RDWR|unix.O_NONBLOCK|unix.O_CLOEXEC|unix.O_NOCTTY, 0)
 	if err != nil {
 		return nil, err
 	}
 	d := &device{fd: fd, planes: newPlanes()}
-	if err := d.start(size, formats); err != nil {
+	if err := d.findKind(); err != nil {
 		d.close()
 		return nil, err
 	}
@@ -71,7 +79,7 @@ func openDevice(path string, size image.Point, formats []pixelFormat) (*device, 
 //go:noinline
 func newPlanes() *[maxPlanes]v4l2Plane { return new([maxPlanes]v4l2Plane) }
 
-func (d *device) start(size image.Point, formats []pixelFormat) error {
+func (d *device) findKind() error {
 	var c v4l2Capability
 	if err := ioctl(d.fd, queryCapability, unsafe.Pointer(&c)); err != nil {
 		return fmt.Errorf("not a V4L2 camera: %w", err)
@@ -87,9 +95,10 @@ func (d *device) start(size image.Point, formats []pixelFormat) error {
 	default:
 		d.kind = typeCapturePlanes
 	}
-	if err := d.chooseFormat(size, formats); err != nil {
-		return err
-	}
+	return nil
+}
+
+func (d *device) stream() error {
 	if err := d.mapBuffers(); err != nil {
 		return fmt.Errorf("preparing buffers: %w", err)
 	}
@@ -100,18 +109,19 @@ func (d *device) start(size image.Point, formats []pixelFormat) error {
 }
 
 // chooseFormat sets the format in which the driver grants the size nearest to the one wanted.
-func (d *device) chooseFormat(size image.Point, formats []pixelFormat) error {
+func (d *device) chooseFormat(size image.Point) error {
 	var offered []string
 	for f := (v4l2FormatDescription{kind: d.kind}); ioctl(d.fd, listFormat, unsafe.Pointer(&f)) == nil; f.index++ {
 		offered = append(offered, string(f.format[:]))
 	}
+	wish := v4l2Format{width: uint32(size.X), height: uint32(size.Y)}
 	var best pixelFormat
 	least := math.MaxInt
-	for _, format := range formats {
+	for _, format := range pixelFormats {
 		if !slices.Contains(offered, format.name) {
 			continue
 		}
-		granted, err := d.setFormat(format, size)
+		granted, err := d.setFormat(format, wish)
 		if err != nil {
 			return err
 		}
@@ -126,14 +136,14 @@ func (d *device) chooseFormat(size image.Point, formats []pixelFormat) error {
 	if best.name == "" {
 		return fmt.Errorf("none of its formats %q can be read: use a command such as rpicam-vid or ffmpeg", offered)
 	}
-	_, err := d.setFormat(best, size)
+	_, err := d.setFormat(best, wish)
 	return err
 }
 
 // setFormat returns the size that the driver granted, and notes the layout.
-func (d *device) setFormat(format pixelFormat, size image.Point) (image.Point, error) {
+func (d *device) setFormat(format pixelFormat, f v4l2Format) (image.Point, error) {
 	name := fourCC([]byte(format.name))
-	f := v4l2Format{kind: d.kind, width: uint32(size.X), height: uint32(size.Y), format: name, field: fieldNone}
+	f.kind, f.format, f.field = d.kind, name, fieldNone
 	if err := ioctl(d.fd, setFormat, unsafe.Pointer(&f)); err != nil {
 		return image.Point{}, fmt.Errorf("choosing the format %s: %w", format.name, err)
 	}
@@ -187,6 +197,9 @@ func (d *device) bufferRequest(request uintptr, index uint32) (v4l2Buffer, v4l2P
 }
 
 func (d *device) pump(ctx context.Context, deliver func(packet)) error {
+	if err := d.stream(); err != nil {
+		return err
+	}
 	const pollMilliseconds = 100 // How soon cancelling is noticed.
 	ready := []unix.PollFd{{Fd: int32(d.fd), Events: unix.POLLIN}}
 	for deadline := time.Now().Add(stallTime); ctx.Err() == nil; {
