@@ -123,17 +123,19 @@ func (w *Watcher) Flush() []Sighting {
 // look adds a view to its track, and decides on the visit anew.
 func (w *Watcher) look(t *track.Track[visit], f *finder.Found) {
 	v := &t.Visit
+	// The last view speaks for a still face only if it was of that face.
+	still := f.Still && !t.New && f.Box == v.box
 	switch {
 	case t.New:
 		v.record = w.newRecord()
 		v.tally.Reset(len(w.evidence))
-	case t.Doubtful && !f.Still:
+	case t.Doubtful && !still:
 		v.tally.Doubt()
 	}
 	if t.Gap >= leaving && v.reported >= 0 {
 		w.supplant(v)
 	}
-	if f.Still && !t.New {
+	if still {
 		v.tally.Repeat()
 	} else {
 		v.tally.Add(w.namer.Match(&f.Face))

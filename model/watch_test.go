@@ -121,6 +121,16 @@ func TestAStillFaceIsNamedOnItsOneView(t *testing.T) {
 	th.want(t, "0")
 }
 
+func TestAStillFaceDoesNotInheritAPassingTrack(t *testing.T) {
+	th := newTheatre(t, 0.01)
+	th.show(5, th.actor(9, -1, -1).at(50))
+	stranger := th.actor(0, -1, -1).at(55)
+	stranger.Still = true
+	if s := th.show(1, stranger)[0]; s.Named() {
+		t.Errorf("the stranger is %+v", s)
+	}
+}
+
 func TestNoNamePassesToSomeoneInTheSamePlace(t *testing.T) {
 	for _, gap := range []int{0, 1, 5, 20, 60} {
 		for _, likeness := range []float32{-1, 2.2} {

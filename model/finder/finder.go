@@ -31,7 +31,7 @@ type Found struct {
 
 // Limits on a stored finder, far above the shipped one.
 const (
-	maxSide = 128
+	maxSide = 64
 	maxWork = 1 << 28
 )
 
