@@ -22,7 +22,8 @@ func (s symbol) length() uint      { return uint(s) & 63 }
 func (s symbol) advance() uint     { return uint(s) >> 8 & 255 }
 func (s symbol) valueLength() uint { return uint(s) >> 16 & 63 }
 
-// Advances that end a block: rightly, or for a code that is not in the table.
+// Advances that end a block: rightly, or for a code that is not in the table. In a progressive scan,
+// endOfBlock + n starts a run of at least 2ⁿ blocks with nothing new.
 const (
 	endOfBlock = 128
 	badCode    = 64
@@ -61,7 +62,7 @@ func (h *huffman) set(definition []byte, ac bool) bool {
 			run, size := int(meanings[index]>>4), int(meanings[index]&15)
 			advance := run + 1
 			if ac && size == 0 && run != 15 {
-				advance = endOfBlock
+				advance = endOfBlock + run
 			}
 			h.symbols[index] = symbol(length + size | advance<<8 | size<<16)
 			if spare := quickBits - length; spare >= 0 {
@@ -96,6 +97,8 @@ type bitReader struct {
 	data []byte
 	// position and end count bits.
 	position, end uint
+	// emptyRun counts the blocks of a progressive scan that are yet to pass with nothing new.
+	emptyRun uint
 }
 
 // load takes the data up to the next marker, and returns the rest.
@@ -113,7 +116,7 @@ func (r *bitReader) load(data []byte) []byte {
 		}
 		r.data, data = append(r.data, 0xff), data[2:]
 	}
-	r.position, r.end = 0, 8*uint(len(r.data))
+	r.position, r.end, r.emptyRun = 0, 8*uint(len(r.data)), 0
 	r.data = r.data[:len(r.data)+padding]
 	clear(r.data[len(r.data)-padding:])
 	return data

@@ -1,13 +1,15 @@
 package picture
 
 import (
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"image"
+	"slices"
 )
 
-// Cameras and phones write sequential JPEG, whose brightness is a component of its own. Decoding only that, into
-// reused memory, is several times as fast as image/jpeg, which is left with the other kinds. Names follow ITU-T T.81.
+// In nearly every JPEG, brightness is a component of its own. Decoding only that, into reused memory, is several times
+// as fast as image/jpeg, which is left with the RGB and CMYK kinds. Names follow ITU-T T.81.
 
 var (
 	errOtherJPEG   = errors.New("a kind of JPEG for image/jpeg")
@@ -24,28 +26,79 @@ type component struct {
 }
 
 type jpegDecoder struct {
-	quantisers    [4]quantiser
-	tables        [2][4]huffman
+	quantisers [4]quantiser
+	tables     [2][4]huffman
+	// These are the sets of those that the present file defines.
+	definedQuantisers, definedTables uint
+
+	progressive   bool
 	width, height int
-	components    []component
+	// components starts with brightness.
+	components []component
 	// restart is how many coded units lie between restart markers, or 0 for no markers.
 	restart int
-	bits    bitReader
+
+	scan  scan
+	bits  bitReader
+	block block
+	// coefficients gathers a progressive picture's blocks.
+	coefficients [][64]int16
+}
+
+// A scan is a run of coded data. A progressive one holds the places from first to last, down to the bit low.
+type scan struct {
+	components  []component
+	first, last uint
+	low         uint
+	refines     bool
 }
 
 // decode returns errOtherJPEG for a file whose header it cannot serve.
 func (j *jpegDecoder) decode(dst *image.Gray, data []byte) error {
-	j.components, j.restart = j.components[:0], 0
-	var tables, quantisers uint // Sets of those that this file defines.
+	j.components, j.restart, j.definedQuantisers, j.definedTables = j.components[:0], 0, 0, 0
+	data, ok := j.readHeader(data[2:])
+	if !ok || j.scan.components[0].id != j.components[0].id || j.definedQuantisers>>j.components[0].quantiser&1 == 0 {
+		return errOtherJPEG
+	}
+	if err := checkSize(j.width, j.height); err != nil {
+		return err
+	}
+	luma := &j.components[0]
+	width, height := blockSide*luma.across, blockSide*luma.down
+	width, height = width*ceilDivide(j.width, width), height*ceilDivide(j.height, height)
+	// A block takes at least a bit, so a few bytes cannot claim much memory.
+	if len(data) < ceilDivide(j.width, blockSide)*ceilDivide(j.height, blockSide)/8 {
+		return errCutShort
+	}
+	resize(dst, width, height)
+	dst.Rect.Max = image.Pt(j.width, j.height)
+	j.block.cosines, j.block.quantiser = cosines(), j.quantisers[luma.quantiser]
+	if j.progressive {
+		return j.decodeProgressive(dst, data)
+	}
+	_, err := j.walk(data, func(x, y int) bool {
+		if !j.bits.readBlock(&j.block, luma.dc, luma.ac) {
+			return false
+		}
+		j.block.draw(dst.Pix[blockSide*(y*dst.Stride+x):], dst.Stride)
+		return true
+	}, func(c *component) bool { return j.bits.skipBlock(c.dc, c.ac) })
+	return err
+}
+
+func ceilDivide(a, b int) int { return (a + b - 1) / b }
+
+// readHeader reads segments up to the next scan's coded data, which it returns.
+func (j *jpegDecoder) readHeader(data []byte) ([]byte, bool) {
 	for s := range segments(data) {
 		ok := true
 		switch s.marker {
-		case markerBaseline, markerSequential:
-			ok = j.readFrame(s.body)
+		case markerBaseline, markerSequential, markerProgressive:
+			j.progressive, ok = s.marker == markerProgressive, j.readFrame(s.body)
 		case markerQuantiser:
-			ok = j.readQuantisers(s.body, &quantisers)
+			ok = j.readQuantisers(s.body)
 		case markerHuffman:
-			ok = j.readTables(s.body, &tables)
+			ok = j.readTables(s.body)
 		case markerRestartInterval:
 			if ok = len(s.body) == 2; ok {
 				j.restart = int(binary.BigEndian.Uint16(s.body))
@@ -54,19 +107,16 @@ func (j *jpegDecoder) decode(dst *image.Gray, data []byte) error {
 			const transformAt, rgb = 11, 0
 			ok = len(s.body) <= transformAt || s.body[transformAt] != rgb
 		case markerScan:
-			if tables == 0 {
-				j.readTables(standardHuffman(), &tables)
+			if j.definedTables == 0 {
+				j.readTables(standardHuffman())
 			}
-			if !j.readScanHeader(s.body, tables) || quantisers>>j.components[0].quantiser&1 == 0 {
-				return errOtherJPEG
-			}
-			return j.decodeScan(dst, s.rest)
+			return s.rest, j.readScan(s.body)
 		}
 		if !ok {
 			break
 		}
 	}
-	return errOtherJPEG
+	return nil, false
 }
 
 func (j *jpegDecoder) readFrame(body []byte) bool {
@@ -81,23 +131,26 @@ func (j *jpegDecoder) readFrame(body []byte) bool {
 			return false
 		}
 	}
+	if len(j.components) == 1 {
+		j.components[0].across, j.components[0].down = 1, 1
+	}
 	return j.components[0].id != 'R'
 }
 
-func (j *jpegDecoder) readQuantisers(body []byte, defined *uint) bool {
+func (j *jpegDecoder) readQuantisers(body []byte) bool {
 	for len(body) > 0 {
 		stepBytes, slot := 1+int(body[0]>>4), body[0]&15
 		if stepBytes > 2 || slot > 3 || len(body) <= 64*stepBytes {
 			return false
 		}
 		j.quantisers[slot].set(body[1:], stepBytes)
-		*defined |= 1 << slot
+		j.definedQuantisers |= 1 << slot
 		body = body[1+64*stepBytes:]
 	}
 	return true
 }
 
-func (j *jpegDecoder) readTables(body []byte, defined *uint) bool {
+func (j *jpegDecoder) readTables(body []byte) bool {
 	for len(body) > longestCode {
 		class, slot, length := body[0]>>4, body[0]&15, 1+longestCode
 		for _, count := range body[1:length] {
@@ -106,99 +159,87 @@ func (j *jpegDecoder) readTables(body []byte, defined *uint) bool {
 		if class > 1 || slot > 3 || length > len(body) || !j.tables[class][slot].set(body[1:length], class == 1) {
 			return false
 		}
-		*defined |= 1 << (4*class + slot)
+		j.definedTables |= 1 << (4*class + slot)
 		body = body[length:]
 	}
 	return len(body) == 0
 }
 
-// readScanHeader keeps only the scan's components, which must start with brightness.
-func (j *jpegDecoder) readScanHeader(body []byte, tables uint) bool {
-	if len(body) < 6 || len(body) != 4+2*int(body[0]) || body[0] != 1 && int(body[0]) != len(j.components) || len(j.components) == 0 {
+func (j *jpegDecoder) readScan(body []byte) bool {
+	if len(body) < 6 || len(body) != 4+2*int(body[0]) {
 		return false
 	}
-	j.components = j.components[:body[0]]
-	for i := range j.components {
-		c, dc, ac := &j.components[i], body[2+2*i]>>4, body[2+2*i]&15
-		if body[1+2*i] != c.id || dc > 3 || ac > 3 || tables>>dc&1 == 0 || tables>>(4+ac)&1 == 0 {
+	tail := body[len(body)-3:]
+	j.scan = scan{j.scan.components[:0], uint(tail[0]), uint(tail[1]), uint(tail[2] & 15), tail[2]>>4 != 0}
+	if !j.progressive {
+		j.scan.first, j.scan.last, j.scan.refines = 0, 63, false
+	}
+	needsDC, needsAC := j.scan.first == 0 && !j.scan.refines, j.scan.last > 0
+	left := j.components // A scan lists components in the frame's order.
+	for body = body[1:]; len(body) > len(tail); body = body[2:] {
+		i, dc, ac := slices.IndexFunc(left, func(c component) bool { return c.id == body[0] }), body[1]>>4, body[1]&15
+		if i < 0 || dc > 3 || ac > 3 || needsDC && j.definedTables>>dc&1 == 0 || needsAC && j.definedTables>>(4+ac)&1 == 0 {
 			return false
 		}
-		c.dc, c.ac = &j.tables[0][dc], &j.tables[1][ac]
-		if len(j.components) == 1 {
-			c.across, c.down = 1, 1
-		}
+		left[i].dc, left[i].ac = &j.tables[0][dc], &j.tables[1][ac]
+		j.scan.components, left = append(j.scan.components, left[i]), left[i+1:]
 	}
-	return true
+	return j.scan.first <= j.scan.last && j.scan.last < 64
 }
 
-func (j *jpegDecoder) decodeScan(dst *image.Gray, data []byte) (err error) {
-	if err := checkSize(j.width, j.height); err != nil {
-		return err
+// walk goes through a scan that starts with brightness, and returns the rest of the file. It calls luma with
+// the column and row of each such block, and colour for each other block. They report whether it was sound.
+func (j *jpegDecoder) walk(data []byte, luma func(x, y int) bool, colour func(*component) bool) (rest []byte, err error) {
+	across, down, others := 1, 1, j.scan.components[1:]
+	if len(others) > 0 {
+		across, down = j.components[0].across, j.components[0].down
 	}
-	luma := &j.components[0]
-	unitWidth, unitHeight := blockSide*luma.across, blockSide*luma.down
-	columns, rows := (j.width+unitWidth-1)/unitWidth, (j.height+unitHeight-1)/unitHeight
-	const mostBlocksInByte = 4
-	if len(data) < columns*rows*luma.across*luma.down/mostBlocksInByte {
-		return errCutShort
-	}
-	resize(dst, columns*unitWidth, rows*unitHeight)
-	dst.Rect.Max = image.Pt(j.width, j.height)
-
-	data = j.bits.load(data)
-	b := block{cosines: cosines(), quantiser: j.quantisers[luma.quantiser]}
-	untilRestart, restarts := j.restart, 0
-	for row := range rows {
-		for column := range columns {
-			if j.restart > 0 && untilRestart == 0 {
-				if data, err = afterRestart(data, restarts); err != nil {
-					return err
-				}
-				data, b.dc, untilRestart, restarts = j.bits.load(data), 0, j.restart, restarts+1
+	columns := ceilDivide(j.width, across*blockSide)
+	units := columns * ceilDivide(j.height, down*blockSide)
+	var left, top int
+	for interval := 0; units > 0; interval++ {
+		if interval > 0 {
+			if data, err = afterMarker(data, markerFirstRestart+byte((interval-1)%8)); err != nil {
+				return nil, err
 			}
-			untilRestart--
-			if !j.decodeUnit(dst.Pix[row*unitHeight*dst.Stride+column*unitWidth:], dst.Stride, &b) {
-				if j.bits.overrun() {
-					return errCutShort
+		}
+		data, j.block.dc = j.bits.load(data), 0
+		count := min(cmp.Or(j.restart, units), units)
+		for units -= count; count > 0; count-- {
+			ok := true
+			for y := top; y < top+down; y++ {
+				for x := left; x < left+across; x++ {
+					ok = ok && luma(x, y)
 				}
-				return errDamagedJPEG
+			}
+			for i := range others {
+				for range others[i].across * others[i].down {
+					ok = ok && colour(&others[i])
+				}
+			}
+			if j.bits.overrun() {
+				return nil, errCutShort
+			} else if !ok {
+				return nil, errDamagedJPEG
+			}
+			if left += across; left == columns*across {
+				left, top = 0, top+down
 			}
 		}
 	}
-	return nil
+	return data, nil
 }
 
-// afterRestart steps over the restart marker that is due after so many others.
-func afterRestart(data []byte, restarts int) ([]byte, error) {
+// afterMarker steps over the marker that must come next.
+func afterMarker(data []byte, marker byte) ([]byte, error) {
 	for len(data) > 0 && data[0] == 0xff {
 		data = data[1:]
 	}
 	switch {
 	case len(data) == 0:
 		return nil, errCutShort
-	case data[0] != markerFirstRestart+byte(restarts%8):
+	case data[0] != marker:
 		return nil, errDamagedJPEG
 	}
 	return data[1:], nil
-}
-
-func (j *jpegDecoder) decodeUnit(dst []byte, stride int, b *block) bool {
-	luma := &j.components[0]
-	for y := range luma.down {
-		for x := range luma.across {
-			if !j.bits.readBlock(b, luma.dc, luma.ac) {
-				return false
-			}
-			b.draw(dst[blockSide*(y*stride+x):], stride)
-		}
-	}
-	for i := 1; i < len(j.components); i++ {
-		colour := &j.components[i]
-		for range colour.across * colour.down {
-			if !j.bits.skipBlock(colour.dc, colour.ac) {
-				return false
-			}
-		}
-	}
-	return true
 }

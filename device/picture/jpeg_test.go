@@ -2,9 +2,12 @@ package picture
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"image"
 	"image/jpeg"
+	"os"
+	"path/filepath"
 	"slices"
 	"testing"
 
@@ -13,7 +16,7 @@ import (
 
 func withoutTables(data []byte) []byte {
 	stripped := []byte{0xff, 0xd8}
-	for s := range segments(data) {
+	for s := range segments(data[2:]) {
 		if s.marker != markerHuffman {
 			stripped = append(stripped, jpegSegment(s.marker, s.body)...)
 		}
@@ -39,20 +42,45 @@ func TestJPEGAgreesWithTheStandardLibrary(t *testing.T) {
 		if err != nil || j.decode(&got, data) != nil || got.Rect != want.Rect {
 			r.Fatal("cannot decode")
 		}
-		for i := range want.Rect.Dx() * want.Rect.Dy() {
-			x, y := i%want.Rect.Dx(), i/want.Rect.Dx()
-			if a, b := got.GrayAt(x, y).Y, want.GrayAt(x, y).Y; max(a, b)-min(a, b) > 1 {
-				r.Fatalf("pixel %d,%d is %d, want %d", x, y, a, b)
-			}
-		}
+		expectSame(r, &got, want)
 	})
+}
+
+func expectSame(t rapid.TB, got, want *image.Gray) {
+	t.Helper()
+	for i := range want.Rect.Dx() * want.Rect.Dy() {
+		x, y := i%want.Rect.Dx(), i/want.Rect.Dx()
+		if a, b := got.GrayAt(x, y).Y, want.GrayAt(x, y).Y; max(a, b)-min(a, b) > 1 {
+			t.Fatalf("pixel %d,%d is %d, want %d", x, y, a, b)
+		}
+	}
+}
+
+func stored(t testing.TB, name string) []byte {
+	t.Helper()
+	data, err := os.ReadFile(filepath.Join("testdata", name))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return data
+}
+
+func TestProgressiveAgreesWithTheStandardLibrary(t *testing.T) {
+	for _, name := range []string{"progressive.jpg", "progressive-grey.jpg"} {
+		var got image.Gray
+		want, err := decodeRegistered(stored(t, name))
+		if err := errors.Join(err, new(jpegDecoder).decode(&got, stored(t, name))); err != nil {
+			t.Fatal(err)
+		}
+		expectSame(t, &got, want)
+	}
 }
 
 // stacked is one picture of 16×16 pixels repeated downwards, with a restart marker between copies.
 func stacked(t *testing.T, copies int) []byte {
 	t.Helper()
 	file := append([]byte{0xff, 0xd8}, jpegSegment(markerRestartInterval, []byte{0, 1})...)
-	for s := range segments(encoded(t, jpegAt(80), sample(16, 16))) {
+	for s := range segments(encoded(t, jpegAt(80), sample(16, 16))[2:]) {
 		if s.marker == markerBaseline {
 			s.body[2] = byte(16 * copies)
 		}
@@ -61,7 +89,7 @@ func stacked(t *testing.T, copies int) []byte {
 			file = append(append(file, s.rest[:len(s.rest)-2]...), 0xff, markerFirstRestart+byte(i%8))
 		}
 	}
-	file[len(file)-1] = 0xd9
+	file[len(file)-1] = markerEnd
 	return file
 }
 
@@ -78,7 +106,7 @@ func TestRestartMarkers(t *testing.T) {
 
 func TestEveryCutOfAJPEGIsRefused(t *testing.T) {
 	var d Decoder
-	for _, file := range [][]byte{encoded(t, jpegAt(80), sample(40, 24)), stacked(t, 3)} {
+	for _, file := range [][]byte{encoded(t, jpegAt(80), sample(40, 24)), stacked(t, 3), stored(t, "progressive.jpg")} {
 		for end := range len(file) - 2 {
 			if _, err := d.Decode(file[:end]); err == nil {
 				t.Fatalf("%d of %d bytes were accepted", end, len(file))

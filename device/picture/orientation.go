@@ -57,7 +57,7 @@ func orientation(data []byte) Orientation {
 func exif(data []byte) []byte {
 	switch {
 	case isJPEG(data):
-		for s := range segments(data) {
+		for s := range segments(data[2:]) {
 			if s.marker == markerExif && bytes.HasPrefix(s.body, []byte(exifPrefix)) {
 				return s.body
 			}

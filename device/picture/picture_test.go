@@ -92,6 +92,23 @@ func TestEveryFormatGivesTheSameGrey(t *testing.T) {
 	}
 }
 
+// The files in testdata are sample(45, 35) as Pillow saves it, in kinds that Go cannot write.
+func TestKindsFromAnotherEncoder(t *testing.T) {
+	paths, _ := filepath.Glob("testdata/*.*")
+	if len(paths) == 0 {
+		t.Fatal("no samples")
+	}
+	var d Decoder
+	for _, path := range paths {
+		got, err := d.Load(path)
+		if err != nil {
+			t.Error(err)
+		} else if off := difference(t, got, greyOf(sample(45, 35))); off > 2 {
+			t.Errorf("%s: off by %.2f grey levels", path, off)
+		}
+	}
+}
+
 func TestTransparencyShowsWhite(t *testing.T) {
 	img := &image.NRGBA{Pix: []byte{9, 9, 9, 0, 0, 0, 0, 128, 9, 9, 9, 255}, Stride: 12, Rect: image.Rect(0, 0, 3, 1)}
 	if got, want := decoded(t, encoded(t, png.Encode, img)).Pix, []byte{255, 127, 9}; !bytes.Equal(got, want) {
@@ -249,6 +266,7 @@ func FuzzDecode(f *testing.F) {
 	photo := encoded(f, jpegAt(50), sample(20, 20))
 	f.Add(photo)
 	f.Add(withoutTables(photo))
+	f.Add(stored(f, "progressive-restarts.jpg"))
 	f.Add([]byte("P3 1 1 9 1 2 3"))
 	f.Add([]byte("P5 1 1 999 12"))
 	f.Add(exifFor(binary.BigEndian, "MM\x00*", Turn90))

@@ -13,6 +13,8 @@ import (
 const (
 	markerBaseline        = 0xc0
 	markerSequential      = 0xc1
+	markerProgressive     = 0xc2
+	markerEnd             = 0xd9
 	markerHuffman         = 0xc4
 	markerFirstRestart    = 0xd0
 	markerScan            = 0xda
@@ -30,10 +32,10 @@ type segment struct {
 	body, rest []byte
 }
 
-// segments yields a JPEG file's header, up to and including that of its first scan.
+// segments yields a JPEG file's segments, from after its first marker or a scan, up to and including the next scan's header.
 func segments(data []byte) iter.Seq[segment] {
 	return func(yield func(segment) bool) {
-		for data = data[2:]; len(data) >= 4; {
+		for len(data) >= 4 {
 			if data[0] != 0xff || data[1] == 0xff { // Padding.
 				data = data[1:]
 				continue
@@ -52,7 +54,7 @@ var standardHuffman = sync.OnceValue(func() []byte {
 	var file bytes.Buffer
 	_ = jpeg.Encode(&file, image.NewRGBA(image.Rect(0, 0, 1, 1)), nil) // Writing to memory cannot fail.
 	var tables []byte
-	for s := range segments(file.Bytes()) {
+	for s := range segments(file.Bytes()[2:]) {
 		if s.marker == markerHuffman {
 			tables = append(tables, s.body...)
 		}
