@@ -5,7 +5,7 @@ import (
 	"errors"
 	"image"
 	"math"
-	"strings"
+	"slices"
 )
 
 // PGM and PPM are read here because the library for them skips a first pixel that has the value of a space.
@@ -13,7 +13,7 @@ import (
 var errNetpbm = errors.New("the picture is damaged: expected a number of a PGM or PPM file")
 
 func isNetpbm(data []byte) bool {
-	if len(data) < 3 || data[0] != 'P' || !strings.Contains("2356", string(data[1:2])) || !isSpace(data[2]) {
+	if len(data) < 3 || data[0] != 'P' || !slices.Contains([]byte("2356"), data[1]) || !isSpace(data[2]) {
 		return false
 	}
 	r := netpbmReader{data: data[2:]}

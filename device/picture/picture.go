@@ -14,7 +14,7 @@ import (
 	"io/fs"
 	"os"
 
-	_ "golang.org/x/image/bmp"
+	_ "golang.org/x/image/bmp" // Likewise.
 	_ "golang.org/x/image/tiff"
 	_ "golang.org/x/image/webp"
 )

@@ -113,9 +113,8 @@ func (j *job) run() cost {
 	command := exec.Command(filepath.Join(*bin, j.program), j.args...)
 	command.Stderr = &messages
 	if j.piped {
-		file, err := os.Open(j.input)
+		file, err := os.Open(j.input) // The collector closes it.
 		check(err)
-		defer file.Close()
 		command.Stdin = bufio.NewReader(file) // Given the file itself, the command would get no pipe.
 	}
 	start := time.Now()

@@ -44,8 +44,8 @@ func TestAKilledPackLeavesEachFileWhole(t *testing.T) {
 		command := exec.Command("glimpse-tools", pack...)
 		command.Dir = folder
 		must(t, command.Start())
-		ended := make(chan error, 1)
-		go func() { ended <- command.Wait() }()
+		ended := make(chan bool, 1)
+		go func() { ended <- command.Wait() == nil }()
 		delay := time.Duration(random.Int64N(int64(whole)))
 		// Writing is a small part of the run, so every other kill waits for it to start.
 		for kill%2 == 1 && len(ended) == 0 {
