@@ -13,6 +13,7 @@ import (
 
 	"glimpse/model"
 	"glimpse/model/calibration"
+	"glimpse/model/finder"
 	"glimpse/tools/gallery"
 )
 
@@ -52,6 +53,11 @@ func describe(out io.Writer, m *model.Model, bytes int64) error {
 	fmt.Fprintf(w, "method\t%s\n", m.Recogniser.Method())
 	for _, fact := range m.Recogniser.Facts() {
 		fmt.Fprintf(w, "%s\t%s\n", fact.Name, fact.Value)
+	}
+	if m.Finder != nil {
+		fmt.Fprintf(w, "face finder\tfrom %d pixels across\n", finder.SmallestFace)
+	} else {
+		fmt.Fprintln(w, "face finder\tnone: the model serves only with --cropped")
 	}
 	fmt.Fprintf(w, "false-accept rate\t%g\n", m.FalseAccept)
 	fmt.Fprintf(w, "threshold\tscore %.6g, evidence %.2f\n", 1-m.FalseAccept, calibration.Threshold(m.FalseAccept))

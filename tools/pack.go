@@ -61,11 +61,14 @@ func pack(out io.Writer, source, output string, options *packOptions) error {
 		return err
 	}
 	names := gallery.People(g.Entries)
-	_, people, err := number(rosterPath, names, previous)
+	roster, people, err := number(rosterPath, names, previous)
 	if err != nil {
 		return err
 	}
-	if err := packing.CheckWritable(output); err != nil {
+	if err = packing.CheckWritable(output); err == nil && roster.Changed {
+		err = packing.CheckWritable(rosterPath)
+	}
+	if err != nil {
 		return err
 	}
 
