@@ -125,8 +125,8 @@ func (c *capturer) subject(frame *camera.Frame) (subject *face.Face, on *track.T
 	for i := range found {
 		boxes[i] = found[i].Box
 	}
-	tracks, ended := c.tracker.Update(boxes)
-	if c.person != nil && (slices.Contains(ended, c.person) || c.person.Doubtful) {
+	tracks := c.tracker.Update(boxes)
+	if c.person != nil && (c.person.New || !slices.Contains(c.tracker.Live(), c.person) || c.person.Doubtful) {
 		return nil, nil, true
 	}
 	if subject != nil {
