@@ -12,13 +12,16 @@ func Gemm(tA, tB blas.Transpose, alpha float32, a, b blas32.General, beta float3
 	if !wellFormed(&a) || !wellFormed(&b) || !wellFormed(&c) || k != kb || c.Rows != m || c.Cols != n {
 		return shapeError("Gemm", a, b, c)
 	}
+	unpacked := tB == blas.NoTrans && k*n <= panelSize && m <= 64 // Copying b would not pay.
 	switch {
 	case m == 0 || n == 0 || k == 0:
 		for i := range m {
 			scaleOrClear(beta, Row(c, i))
 		}
-	case tB == blas.NoTrans && k*n <= panelSize && m <= 64:
-		multiplyEither(tA != blas.NoTrans, a.Data, b.Data, c.Data, m, n, k, a.Stride, b.Stride, c.Stride, alpha, beta)
+	case unpacked && tA == blas.NoTrans:
+		multiply(a.Data, b.Data, c.Data, m, n, k, a.Stride, b.Stride, c.Stride, alpha, beta)
+	case unpacked:
+		multiplyTransposed(a.Data, b.Data, c.Data, m, n, k, a.Stride, b.Stride, c.Stride, alpha, beta)
 	case tB != blas.NoTrans && tA == blas.NoTrans && m < 4: // Turning b would cost more than the product.
 		for i := range m {
 			dotRows(alpha, &b, Row(a, i), beta, Row(c, i))

@@ -5,15 +5,18 @@ import "math"
 // quadWidth is the number of columns that are stored side by side.
 const quadWidth = 4
 
+// newRecords makes the scratch memory that sweep needs twice: 20 numbers a block, in fours.
+func newRecords(blocks int) []float32 { return make([]float32, 20*roundUp(blocks, 4)) }
+
 // sweepGo rotates each pair of 8·blocks columns once, so as to make their
 // first long rows orthogonal. Column j starts at quads[j/4*stride + j%4], and
-// its height rows lie 4 apart. Both counts of rows are multiples of 4.
+// its long + short rows lie 4 apart. Both counts of rows are multiples of 4.
 //
 // It returns the squares of the largest cosine between two columns, each
 // lengthened by √floor, and of about the largest sine of a rotation. The
 // assembly takes the pairs in another order, and may change a column's sign.
-func sweepGo(quads, _ []float32, blocks, stride, long, height int, floor float32) (cosine, sine float32) {
-	column := func(j int) []float32 { return quads[j/quadWidth*stride+j%quadWidth:][:(height-1)*quadWidth+1] }
+func sweepGo(quads, _, _ []float32, blocks, stride, long, short int, floor float32) (cosine, sine float32) {
+	column := func(j int) []float32 { return quads[j/quadWidth*stride+j%quadWidth:][:(long+short-1)*quadWidth+1] }
 	for second := range 2 * quadWidth * blocks {
 		for first := range second {
 			x, y := column(first), column(second)
@@ -38,6 +41,6 @@ func sweepGo(quads, _ []float32, blocks, stride, long, height int, floor float32
 }
 
 // sweepBlockGo is sweepGo for one block.
-func sweepBlockGo(quads []float32, stride, long, height int, floor float32) (cosine, sine float32) {
-	return sweepGo(quads, nil, 1, stride, long, height, floor)
+func sweepBlockGo(quads []float32, stride, long, short int, floor float32) (cosine, sine float32) {
+	return sweepGo(quads, nil, nil, 1, stride, long, short, floor)
 }

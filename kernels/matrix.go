@@ -8,6 +8,7 @@ package kernels
 import (
 	"errors"
 	"fmt"
+	"math/bits"
 
 	"gonum.org/v1/gonum/blas"
 	"gonum.org/v1/gonum/blas/blas32"
@@ -37,11 +38,10 @@ func Row(a blas32.General, i int) []float32 {
 // wellFormed reports whether all of a lies inside its data.
 func wellFormed(a *blas32.General) bool {
 	if a.Rows <= 0 || a.Cols <= 0 {
-		return a.Rows >= 0 && a.Cols >= 0
+		return a.Rows|a.Cols >= 0
 	}
-	const limit = 1 << 31 // keeps the product below from overflowing
-	rows, stride := int64(a.Rows), int64(a.Stride)
-	return a.Stride >= a.Cols && rows < limit && stride < limit && (rows-1)*stride+int64(a.Cols) <= int64(len(a.Data))
+	overflow, lastRow := bits.Mul(uint(a.Rows-1), uint(a.Stride))
+	return a.Stride >= a.Cols && overflow == 0 && len(a.Data) >= a.Cols && lastRow <= uint(len(a.Data)-a.Cols)
 }
 
 // transposedShape returns the shape of a after t.

@@ -10,6 +10,8 @@ import (
 const (
 	// panelWidth is a multiple of the widest tile of every instruction set.
 	panelWidth = 48
+	// widestPanel is the widest b that is one panel.
+	widestPanel = 64
 	// panelSize is the numbers in a panel of b, which stays in a 32 KB first-level cache.
 	panelSize = 128 * panelWidth
 	// smallPanelSize spares small products the clearing of a whole panel.
@@ -50,9 +52,13 @@ type product struct {
 }
 
 func (p *product) run() {
+	if !p.b.transposed && p.weights == nil && p.b.stride <= widestPanel { // b is as good as packed.
+		p.byPanels(nil, panelSize)
+		return
+	}
 	if p.k*roundUp(min(p.n, panelWidth), cacheLine) <= smallPanelSize {
 		var panel [smallPanelSize + cacheLine]float32
-		p.byPanels(aligned(panel[:])[:smallPanelSize])
+		p.byPanels(aligned(panel[:]), smallPanelSize)
 		return
 	}
 	p.runLarge()
@@ -61,17 +67,17 @@ func (p *product) run() {
 //go:noinline
 func (p *product) runLarge() {
 	var panel [panelSize + cacheLine]float32
-	p.byPanels(aligned(panel[:])[:panelSize])
+	p.byPanels(aligned(panel[:]), panelSize)
 }
 
-// byPanels copies b to the buffer a panel at a time, and multiplies a block of a by each.
-func (p *product) byPanels(buffer []float32) {
+// byPanels copies b to the buffer, if any, a panel at a time, and multiplies a block of a by each.
+func (p *product) byPanels(buffer []float32, size int) {
 	width := panelWidth
-	if p.n <= 64 {
+	if p.n <= widestPanel {
 		width = p.n // A sliver of a second panel is not worth a second pass over a.
 	}
 	stride := roundUp(min(width, p.n), cacheLine)
-	depth := evenShare(p.k, len(buffer)/stride)
+	depth := evenShare(p.k, size/stride)
 	height := roundUp(evenShare(p.m, blockSize/depth), panelWidth)
 	if p.n <= width {
 		height = p.m
@@ -83,8 +89,7 @@ func (p *product) byPanels(buffer []float32) {
 		}
 		for l := 0; l < p.k; l += depth {
 			for j := first; j < p.n; j += width {
-				b := panel{buffer, stride, l, j, min(depth, p.k-l), min(width, p.n-j)}
-				p.pack(&b)
+				b := p.pack(panel{buffer, stride, l, j, min(depth, p.k-l), min(width, p.n-j)})
 				p.multiplyPanel(&b, top, bottom, beta)
 			}
 			beta = 1
@@ -92,7 +97,7 @@ func (p *product) byPanels(buffer []float32) {
 	}
 }
 
-// panel is a copy of part of b.
+// panel is a part of b, row by row.
 type panel struct {
 	data       []float32
 	stride     int
@@ -100,27 +105,23 @@ type panel struct {
 	rows, cols int
 }
 
-// ones are the weights of an unweighted panel.
-var ones = func() (ones [panelSize / cacheLine]float32) {
-	for i := range ones {
-		ones[i] = 1
+// pack returns the panel with its part of b: a copy, or b itself if it has no buffer.
+func (p *product) pack(b panel) panel {
+	src, stride := p.b.from(b.top, b.left), p.b.stride
+	if b.data == nil {
+		b.data, b.stride = src, stride
+		return b
 	}
-	return ones
-}()
-
-func (p *product) pack(b *panel) {
-	src, stride, weights := p.b.from(b.top, b.left), p.b.stride, ones[:b.rows]
 	if p.b.transposed {
 		transpose(b.data, src, b.cols, b.rows, b.stride, stride)
-		if p.weights == nil {
-			return
-		}
 		src, stride = b.data, b.stride
 	}
 	if p.weights != nil {
-		weights = p.weights[b.top:][:b.rows]
+		scaleRows(b.data, src, p.weights[b.top:][:b.rows], b.cols, b.stride, stride)
+	} else if !p.b.transposed {
+		copyRows(b.data, src, b.rows, b.cols, b.stride, stride)
 	}
-	scaleRows(b.data, src, weights, b.cols, b.stride, stride)
+	return b
 }
 
 // multiplyPanel updates the rows of c from top to bottom.
@@ -131,17 +132,13 @@ func (p *product) multiplyPanel(b *panel, top, bottom int, beta float32) {
 		if p.upper { // Go down the diagonal as a staircase.
 			end = min(bottom, b.left+skip+step)
 		}
-		multiplyEither(p.a.transposed, p.a.from(top, b.top), b.data[skip:], p.c.from(top, b.left+skip),
-			end-top, b.cols-skip, b.rows, p.a.stride, b.stride, p.c.stride, p.alpha, beta)
+		a, c := p.a.from(top, b.top), p.c.from(top, b.left+skip)
+		if p.a.transposed {
+			multiplyTransposed(a, b.data[skip:], c, end-top, b.cols-skip, b.rows, p.a.stride, b.stride, p.c.stride, p.alpha, beta)
+		} else {
+			multiply(a, b.data[skip:], c, end-top, b.cols-skip, b.rows, p.a.stride, b.stride, p.c.stride, p.alpha, beta)
+		}
 		top = end
-	}
-}
-
-func multiplyEither(transposed bool, a, b, c []float32, m, n, k, lda, ldb, ldc int, alpha, beta float32) {
-	if transposed {
-		multiplyTransposed(a, b, c, m, n, k, lda, ldb, ldc, alpha, beta)
-	} else {
-		multiply(a, b, c, m, n, k, lda, ldb, ldc, alpha, beta)
 	}
 }
 

@@ -16,8 +16,6 @@ const (
 	workingSize = 1 << 16
 	// negligible is the squared length under which a scaled vector is only rounding error.
 	negligible = (5e-7 * workingSize) * (5e-7 * workingSize)
-	// tolerance bounds the cosine that is left between two singular vectors.
-	tolerance = 3e-6
 	// sweepLimit is several times what any finite matrix has been seen to need.
 	sweepLimit = 60
 )
@@ -34,26 +32,32 @@ type SVD struct {
 	Ut, Vt blas32.General
 	// S holds the singular values, largest first.
 	S []float32
+	// Tolerance is about the largest cosine that is left between two singular
+	// vectors. It starts at 3e-6, near the least that float32 allows. More is faster.
+	Tolerance float32
 
 	long, short blas32.General // Vt and Ut, or Ut and Vt for a tall matrix
 	orientation blas.Transpose // makes the matrix wide
 	factored    bool
 
 	// Each row of vectors is a long vector, and from shortAt on a short one.
-	vectors         blas32.General
-	shortAt         int
-	quads, angles   []float32
-	quadStride      int
-	longs, shorts   []float32 // squared lengths
-	order           []int
-	zeros, coverage []float32
+	vectors                   blas32.General
+	shortAt                   int
+	quads                     []float32
+	records, nextRecords      []float32
+	quadStride                int
+	longs, shorts             []float32 // squared lengths
+	keys                      []uint64  // a squared singular value, and an index to break ties
+	order                     []int
+	longFactors, shortFactors []float32
+	zeros, coverage           []float32
 }
 
 // NewSVD makes room to factor matrices of rows × cols.
 func NewSVD(rows, cols int) *SVD {
 	rows, cols = max(rows, 0), max(cols, 0)
 	n, length := min(rows, cols), max(rows, cols)
-	d := &SVD{Ut: NewMatrix(n, rows), Vt: NewMatrix(n, cols), S: make([]float32, n)}
+	d := &SVD{Ut: NewMatrix(n, rows), Vt: NewMatrix(n, cols), S: make([]float32, n), Tolerance: 3e-6}
 	d.long, d.short, d.orientation = d.Vt, d.Ut, blas.NoTrans
 	if rows > cols {
 		d.long, d.short, d.orientation = d.Ut, d.Vt, blas.Trans
@@ -62,8 +66,9 @@ func NewSVD(rows, cols int) *SVD {
 	d.vectors = NewMatrix(roundUp(n, 2*quadWidth), d.shortAt+roundUp(n, 4))
 	d.quadStride = quadWidth*d.vectors.Cols + cacheLine // The padding spreads the quads over the cache.
 	d.quads = aligned(make([]float32, d.vectors.Rows/quadWidth*d.quadStride+cacheLine))
-	d.angles = aligned(make([]float32, (d.vectors.Rows/quadWidth+1)*cacheLine))
+	d.records, d.nextRecords = newRecords(d.vectors.Rows/8), newRecords(d.vectors.Rows/8)
 	d.longs, d.shorts, d.order = make([]float32, n), make([]float32, n), make([]int, n)
+	d.keys, d.longFactors, d.shortFactors = make([]uint64, n), make([]float32, n), make([]float32, n)
 	d.zeros, d.coverage = make([]float32, length), make([]float32, length)
 	return d
 }
@@ -110,8 +115,8 @@ func largestEntry(a *blas32.General) float32 {
 // load fills vectors with short·a beside short, where short is the identity for a fresh start.
 func (d *SVD) load(a *blas32.General, scale float32) {
 	n, stride, data := len(d.S), d.vectors.Stride, d.vectors.Data
-	clear(data)
 	if !d.factored {
+		clear(data)
 		clear(d.short.Data)
 		for i := range n {
 			d.short.Data[i*n+i] = 1
@@ -123,9 +128,7 @@ func (d *SVD) load(a *blas32.General, scale float32) {
 		transpose(d.long.Data, a.Data, a.Rows, n, a.Rows, a.Stride)
 		multiply(d.short.Data, d.long.Data, data, n, a.Rows, n, n, a.Rows, stride, scale, 0)
 	}
-	for i := range n {
-		copy(data[i*stride+d.shortAt:], Row(d.short, i))
-	}
+	copyRows(data[d.shortAt:], d.short.Data, n, n, stride, n)
 }
 
 func (d *SVD) orthogonalise() {
@@ -136,12 +139,12 @@ func (d *SVD) orthogonalise() {
 	for range sweepLimit {
 		var cosine, sine float32
 		if quads == 2 {
-			cosine, sine = sweepBlock(d.quads, d.quadStride, d.shortAt, height, negligible)
+			cosine, sine = sweepBlock(d.quads, d.quadStride, d.shortAt, height-d.shortAt, negligible)
 		} else {
-			cosine, sine = sweep(d.quads, d.angles, quads/2, d.quadStride, d.shortAt, height, negligible)
+			cosine, sine = sweep(d.quads, d.records, d.nextRecords, quads/2, d.quadStride, d.shortAt, height-d.shortAt, negligible)
 		}
 		// A sweep leaves only what its later rotations mixed back into its earlier pairs.
-		if !(cosine*max(cosine, sine) > tolerance*tolerance) {
+		if !(cosine*max(cosine, sine) > d.Tolerance*d.Tolerance) {
 			break
 		}
 	}
@@ -157,41 +160,41 @@ func (d *SVD) unload(scale float32) bool {
 	rowDistances(d.shorts, data[d.shortAt:], d.zeros[:n], stride)
 	var total float32
 	for i, long := range d.longs {
-		d.S[i] = long / d.shorts[i] // The division undoes any drift in the rotations' scale.
-		total += d.S[i]
+		square := long / d.shorts[i] // The division undoes any drift in the rotations' scale.
+		d.keys[i] = uint64(math.Float32bits(square))<<32 | uint64(i)
+		total += square
 	}
 	if !(total <= math.MaxFloat32) {
 		return false
 	}
+	d.sort()
 	rank := n
-	sortedOrder(d.order, d.S)
 	for k, i := range d.order {
-		long, short := sqrt(d.longs[i]), sqrt(d.shorts[i])
-		d.S[k] = long / short * scale
+		long, short := sqrt(d.longs[i]), 1/sqrt(d.shorts[i])
+		d.S[k] = long * short * scale
 		if d.longs[i] <= negligible {
 			rank, long = min(rank, k), 1
 		}
-		scaleTo(Row(d.long, k), data[i*stride:], 1/long)
-		scaleTo(Row(d.short, k), data[i*stride+d.shortAt:], 1/short)
+		d.longFactors[k], d.shortFactors[k] = 1/long, short
 	}
+	gatherRows(d.long.Data, data, d.zeros, d.longFactors, d.order, d.long.Stride, stride)
+	gatherRows(d.short.Data, data[d.shortAt:], d.zeros[:n], d.shortFactors, d.order, n, stride)
 	if rank < n {
 		d.complete(rank)
 	}
 	return d.S[0] <= math.MaxFloat32
 }
 
-// sortedOrder lists the indices of values, which are not negative, largest first.
-// It counts places, since a sort's branches would be mispredicted.
-func sortedOrder(order []int, values []float32) {
-	for i, value := range values {
-		place, bits := 0, int32(math.Float32bits(value))
-		for _, earlier := range values[:i] {
-			place += int(uint32(bits-1-int32(math.Float32bits(earlier))) >> 31)
+// sort orders the vectors by their keys, largest first. It counts places,
+// since the branches of a real sort would be mispredicted.
+func (d *SVD) sort() {
+	keys := d.keys
+	for i, key := range keys {
+		var place uint64
+		for _, other := range keys {
+			place += (key - other) >> 63
 		}
-		for _, later := range values[i+1:] {
-			place += int(uint32(bits-int32(math.Float32bits(later))) >> 31)
-		}
-		order[place] = i
+		d.order[place] = i
 	}
 }
 

@@ -1,6 +1,8 @@
 package kernels
 
 import (
+	"fmt"
+
 	"gonum.org/v1/gonum/blas"
 	"gonum.org/v1/gonum/blas/blas32"
 )
@@ -25,11 +27,7 @@ func Combine(dst []float32, alpha float32, x []float32, beta float32, y []float3
 }
 
 // Scale multiplies x by alpha.
-func Scale(alpha float32, x []float32) { scaleTo(x, x, alpha) }
-
-func scaleTo(dst, src []float32, alpha float32) {
-	scaleRows(dst, src, []float32{alpha}, len(dst), 0, 0)
-}
+func Scale(alpha float32, x []float32) { scaleRows(x, x, []float32{alpha}, len(x), 0, 0) }
 
 // MaxAbs returns the largest magnitude in x, or 0 if x is empty. It may overlook a NaN.
 func MaxAbs(x []float32) float32 { return largest(x) }
@@ -107,6 +105,22 @@ func SquaredDistances(a blas32.General, x, distances []float32) error {
 	return nil
 }
 
+// Gather sets row i of dst to factors[i]·(row rows[i] of a − centre).
+func Gather(dst, a blas32.General, rows []int, centre, factors []float32) error {
+	if !wellFormed(&dst) || !wellFormed(&a) || dst.Cols != a.Cols || len(centre) != a.Cols || len(rows) != dst.Rows || len(factors) != dst.Rows {
+		return shapeError("Gather", dst, a, column(centre), column(factors))
+	}
+	for _, row := range rows {
+		if row < 0 || row >= a.Rows {
+			return fmt.Errorf("%w: Gather of row %d of %d", ErrShape, row, a.Rows)
+		}
+	}
+	if a.Cols > 0 {
+		gatherRows(dst.Data, a.Data, centre, factors, rows, dst.Stride, a.Stride)
+	}
+	return nil
+}
+
 // The plain forms of the kernels in gen/vector.go.
 
 func dotGo(x, y []float32) float32 {
@@ -136,11 +150,26 @@ func largestGo(x []float32) float32 {
 	return top
 }
 
+func copyRowsGo(dst, src []float32, rows, cols, dstStride, srcStride int) {
+	for i := range rows {
+		copy(dst[i*dstStride:][:cols], src[i*srcStride:])
+	}
+}
+
 func scaleRowsGo(dst, src, factors []float32, cols, dstStride, srcStride int) {
 	for i, factor := range factors {
 		row := dst[i*dstStride:][:cols]
 		for j, v := range src[i*srcStride:][:cols] {
 			row[j] = factor * v
+		}
+	}
+}
+
+func gatherRowsGo(dst, src, centre, factors []float32, rows []int, dstStride, srcStride int) {
+	for i, row := range rows {
+		to, from := dst[i*dstStride:][:len(centre)], src[row*srcStride:][:len(centre)]
+		for j, c := range centre {
+			to[j] = factors[i] * (from[j] - c)
 		}
 	}
 }

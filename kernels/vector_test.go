@@ -74,3 +74,16 @@ func TestSquaredDistancesMatchGonum(t *testing.T) {
 		}
 	})
 }
+
+func TestGather(t *testing.T) {
+	atEachLevel(t, func(t *testing.T, random *rand.Rand) {
+		for cols := 1; cols < 90; cols += 3 {
+			a, rows := randomMatrix(t, random, 6, cols), []int{5, 0, 5, 2}
+			dst, centre, factors := randomMatrix(t, random, 4, cols), randomVector(t, random, cols), randomVector(t, random, 4)
+			want := mat.NewDense(4, cols, nil)
+			want.Apply(func(i, j int, _ float64) float64 { return float64(factors[i] * (Row(a, rows[i])[j] - centre[j])) }, want)
+			must(t, Gather(dst, a, rows, centre, factors))
+			checkMatrix(t, "Gather", dst, want, 0)
+		}
+	})
+}

@@ -3,45 +3,45 @@
 package kernels
 
 //go:noescape
-func sweepAVX512(quads, angles []float32, blocks, stride, long, height int, floor float32) (cosine, sine float32)
+func sweepAVX512(quads, records, nextRecords []float32, blocks, stride, long, short int, floor float32) (cosine, sine float32)
 
 //go:noescape
-func sweepAVX2(quads, angles []float32, blocks, stride, long, height int, floor float32) (cosine, sine float32)
+func sweepAVX2(quads, records, nextRecords []float32, blocks, stride, long, short int, floor float32) (cosine, sine float32)
 
 //go:noescape
-func sweepSSE2(quads, angles []float32, blocks, stride, long, height int, floor float32) (cosine, sine float32)
+func sweepSSE2(quads, records, nextRecords []float32, blocks, stride, long, short int, floor float32) (cosine, sine float32)
 
-func sweep(quads, angles []float32, blocks, stride, long, height int, floor float32) (cosine, sine float32) {
+func sweep(quads, records, nextRecords []float32, blocks, stride, long, short int, floor float32) (cosine, sine float32) {
 	switch active {
 	case levelAVX512:
-		return sweepAVX512(quads, angles, blocks, stride, long, height, floor)
+		return sweepAVX512(quads, records, nextRecords, blocks, stride, long, short, floor)
 	case levelAVX2:
-		return sweepAVX2(quads, angles, blocks, stride, long, height, floor)
+		return sweepAVX2(quads, records, nextRecords, blocks, stride, long, short, floor)
 	case levelSSE2:
-		return sweepSSE2(quads, angles, blocks, stride, long, height, floor)
+		return sweepSSE2(quads, records, nextRecords, blocks, stride, long, short, floor)
 	default:
-		return sweepGo(quads, angles, blocks, stride, long, height, floor)
+		return sweepGo(quads, records, nextRecords, blocks, stride, long, short, floor)
 	}
 }
 
 //go:noescape
-func sweepBlockAVX512(quads []float32, stride, long, height int, floor float32) (cosine, sine float32)
+func sweepBlockAVX512(quads []float32, stride, long, short int, floor float32) (cosine, sine float32)
 
 //go:noescape
-func sweepBlockAVX2(quads []float32, stride, long, height int, floor float32) (cosine, sine float32)
+func sweepBlockAVX2(quads []float32, stride, long, short int, floor float32) (cosine, sine float32)
 
 //go:noescape
-func sweepBlockSSE2(quads []float32, stride, long, height int, floor float32) (cosine, sine float32)
+func sweepBlockSSE2(quads []float32, stride, long, short int, floor float32) (cosine, sine float32)
 
-func sweepBlock(quads []float32, stride, long, height int, floor float32) (cosine, sine float32) {
+func sweepBlock(quads []float32, stride, long, short int, floor float32) (cosine, sine float32) {
 	switch active {
 	case levelAVX512:
-		return sweepBlockAVX512(quads, stride, long, height, floor)
+		return sweepBlockAVX512(quads, stride, long, short, floor)
 	case levelAVX2:
-		return sweepBlockAVX2(quads, stride, long, height, floor)
+		return sweepBlockAVX2(quads, stride, long, short, floor)
 	case levelSSE2:
-		return sweepBlockSSE2(quads, stride, long, height, floor)
+		return sweepBlockSSE2(quads, stride, long, short, floor)
 	default:
-		return sweepBlockGo(quads, stride, long, height, floor)
+		return sweepBlockGo(quads, stride, long, short, floor)
 	}
 }

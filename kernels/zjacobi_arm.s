@@ -2,128 +2,64 @@
 
 #include "textflag.h"
 
-// func sweepNEON(quads, angles []float32, blocks, stride, long, height int, floor float32) (cosine, sine float32)
-TEXT ·sweepNEON(SB), NOSPLIT, $0-52
+// func sweepNEON(quads, records, nextRecords []float32, blocks, stride, long, short int, floor float32) (cosine, sine float32)
+TEXT ·sweepNEON(SB), NOSPLIT, $0-64
 	WORD $0xf34ee1fe // veor q15, q15, q15
 	WORD $0xf34cc1fc // veor q14, q14, q14
-	MOVW stride+28(FP), R0
+	MOVW stride+40(FP), R0
 	SLL $2, R0
-	MOVW blocks+24(FP), R1
+	MOVW blocks+36(FP), R1
 	SLL $3, R1
 	SUB $1, R1, R1 // sub r1, r1, #1
-l1:
-	MOVW quads_base+0(FP), R2
-	MOVW angles_base+12(FP), R3
-	WORD $0xf34aa1fa // veor q13, q13, q13
-	WORD $0xf34881f8 // veor q12, q12, q12
-	WORD $0xf34661f6 // veor q11, q11, q11
+	MOVW records_base+12(FP), R2
+	MOVW quads_base+0(FP), R3
 	MOVW R2, R4
-	ADD R0, R4, R5 // add r5, r4, r0
-	MOVW long+32(FP), R6
-l2:
-	WORD $0xf4640a8f // vld1.32 {d16, d17}, [r4]
-	WORD $0xf425ea8f // vld1.32 {d14, d15}, [r5]
-	WORD $0xf2406dde // vmla.f32 q11, q8, q7
-	WORD $0xf240adf0 // vmla.f32 q13, q8, q8
-	WORD $0xf24e8d5e // vmla.f32 q12, q7, q7
-	ADD $16, R4, R4 // add r4, r4, #16
-	ADD $16, R5, R5 // add r5, r5, #16
-	SUB.S $1, R6 // subs r6, r6, #1
-	BNE l2 // bne l2
-	WORD $0xf2684dea // vsub.f32 q10, q12, q13
-	WORD $0xf2462de6 // vadd.f32 q9, q11, q11
-	MOVW $563319535, R4
-	WORD $0xeea04b90 // vdup.32 q8, r4
-	WORD $0xf2420df2 // vmla.f32 q8, q9, q9
-	WORD $0xf2440df4 // vmla.f32 q8, q10, q10
-	WORD $0xf3bbe5e0 // vrsqrte.f32 q7, q8
-	MOVW $1065353216, R4
-	WORD $0xeeac4b10 // vdup.32 q6, r4
-	MOVW $1056964608, R4
-	WORD $0xeeaa4b10 // vdup.32 q5, r4
-	WORD $0xf30aad5e // vmul.f32 q5, q5, q7
-	WORD $0xf3008dde // vmul.f32 q4, q8, q7
-	WORD $0xf228cd5e // vmls.f32 q6, q4, q7
-	WORD $0xf20aed5c // vmla.f32 q7, q5, q6
-	MOVW $-2147483648, R4
-	WORD $0xeeac4b10 // vdup.32 q6, r4
-	WORD $0xf20cc174 // vand q6, q6, q10
-	WORD $0xf34441dc // veor q10, q10, q6
-	WORD $0xf34221dc // veor q9, q9, q6
-	WORD $0xf2404dde // vmla.f32 q10, q8, q7
-	WORD $0xf306edde // vmul.f32 q7, q11, q7
-	WORD $0xf30eed5e // vmul.f32 q7, q7, q7
-	WORD $0xf24ccfce // vmax.f32 q14, q14, q7
-	MOVW floor+40(FP), R4
-	WORD $0xeea04b90 // vdup.32 q8, r4
-	WORD $0xf24aade0 // vadd.f32 q13, q13, q8
-	WORD $0xf2488de0 // vadd.f32 q12, q12, q8
-	WORD $0xf34aadf8 // vmul.f32 q13, q13, q12
-	WORD $0xf3fba5ea // vrsqrte.f32 q13, q13
-	WORD $0xf346adfa // vmul.f32 q13, q11, q13
-	WORD $0xf34aadfa // vmul.f32 q13, q13, q13
-	WORD $0xf24eefea // vmax.f32 q15, q15, q13
-	WORD $0xf342adf2 // vmul.f32 q13, q9, q9
-	WORD $0xf244adf4 // vmla.f32 q13, q10, q10
-	WORD $0xf3fb85ea // vrsqrte.f32 q12, q13
-	MOVW $1065353216, R4
-	WORD $0xeea04b90 // vdup.32 q8, r4
-	MOVW $1056964608, R4
-	WORD $0xeeae4b10 // vdup.32 q7, r4
-	WORD $0xf30eed78 // vmul.f32 q7, q7, q12
-	WORD $0xf30acdf8 // vmul.f32 q6, q13, q12
-	WORD $0xf26c0d78 // vmls.f32 q8, q6, q12
-	WORD $0xf24e8d70 // vmla.f32 q12, q7, q8
-	MOVW $1065353216, R4
-	WORD $0xeea04b90 // vdup.32 q8, r4
-	MOVW $1056964608, R4
-	WORD $0xeeae4b10 // vdup.32 q7, r4
-	WORD $0xf30eed78 // vmul.f32 q7, q7, q12
-	WORD $0xf30acdf8 // vmul.f32 q6, q13, q12
-	WORD $0xf26c0d78 // vmls.f32 q8, q6, q12
-	WORD $0xf24e8d70 // vmla.f32 q12, q7, q8
-	MOVW $-1, R4
-	WORD $0xeea04b90 // vdup.32 q8, r4
-	WORD $0xf30ee15e // veor q7, q7, q7
-	WORD $0xf2f00cce // vext.8 q8, q8, q7, #12
-	WORD $0xf304e1f2 // veor q7, q10, q9
-	WORD $0xf20ee170 // vand q7, q7, q8
-	WORD $0xf2ff0570 // vshl.i32 q8, q8, #31
-	WORD $0xf34221f0 // veor q9, q9, q8
-	WORD $0xf34441de // veor q10, q10, q7
-	WORD $0xf34221de // veor q9, q9, q7
-	WORD $0xf3444df8 // vmul.f32 q10, q10, q12
-	WORD $0xf3422df8 // vmul.f32 q9, q9, q12
-	WORD $0xf4434a8f // vst1.32 {d20, d21}, [r3]
-	ADD $16, R3, R11 // add r11, r3, #16
-	WORD $0xf44b2a8f // vst1.32 {d18, d19}, [r11]
-	ADD $32, R3, R3 // add r3, r3, #32
-	ADD R0<<1, R2, R2
-	MOVW blocks+24(FP), R4
-	SUB $1, R4, R4 // sub r4, r4, #1
-l3:
+	MOVW blocks+36(FP), R5
+l1:
 	WORD $0xf34aa1fa // veor q13, q13, q13
 	WORD $0xf34881f8 // veor q12, q12, q12
 	WORD $0xf34661f6 // veor q11, q11, q11
-	MOVW R2, R5
-	ADD R0, R5, R6 // add r6, r5, r0
-	MOVW long+32(FP), R7
-l4:
-	WORD $0xf4650a8f // vld1.32 {d16, d17}, [r5]
-	WORD $0xf426ea8f // vld1.32 {d14, d15}, [r6]
-	WORD $0xf2406dde // vmla.f32 q11, q8, q7
-	WORD $0xf240adf0 // vmla.f32 q13, q8, q8
-	WORD $0xf24e8d5e // vmla.f32 q12, q7, q7
-	ADD $16, R5, R5 // add r5, r5, #16
+	MOVW R3, R6
+	ADD R0, R6, R7 // add r7, r6, r0
+	MOVW long+44(FP), R8
+l2:
+	WORD $0xf4664a8f // vld1.32 {d20, d21}, [r6]
+	WORD $0xf4672a8f // vld1.32 {d18, d19}, [r7]
+	WORD $0xf2446df2 // vmla.f32 q11, q10, q9
+	WORD $0xf244adf4 // vmla.f32 q13, q10, q10
+	WORD $0xf2428df2 // vmla.f32 q12, q9, q9
 	ADD $16, R6, R6 // add r6, r6, #16
-	SUB.S $1, R7 // subs r7, r7, #1
-	BNE l4 // bne l4
-	WORD $0xf2684dea // vsub.f32 q10, q12, q13
-	WORD $0xf2462de6 // vadd.f32 q9, q11, q11
+	ADD $16, R7, R7 // add r7, r7, #16
+	SUB.S $1, R8 // subs r8, r8, #1
+	BNE l2 // bne l2
+	ADD $32, R4, R11 // add r11, r4, #32
+	WORD $0xf44b6a8f // vst1.32 {d22, d23}, [r11]
+	ADD $48, R4, R11 // add r11, r4, #48
+	WORD $0xf44baa8f // vst1.32 {d26, d27}, [r11]
+	ADD $64, R4, R11 // add r11, r4, #64
+	WORD $0xf44b8a8f // vst1.32 {d24, d25}, [r11]
+	ADD $80, R4, R4 // add r4, r4, #80
+	ADD R0<<1, R3, R3
+	SUB.S $1, R5 // subs r5, r5, #1
+	BNE l1 // bne l1
+	MOVW R2, R3
+	MOVW blocks+36(FP), R4
+	ADD $0, R4, R4 // add r4, r4, #0
+	CMP $1, R4 // cmp r4, #1
+	BLT l3 // blt l3
+l4:
+	ADD $32, R3, R11 // add r11, r3, #32
+	WORD $0xf46b2a8f // vld1.32 {d18, d19}, [r11]
+	ADD $48, R3, R11 // add r11, r3, #48
+	WORD $0xf46b6a8f // vld1.32 {d22, d23}, [r11]
+	ADD $64, R3, R11 // add r11, r3, #64
+	WORD $0xf46b4a8f // vld1.32 {d20, d21}, [r11]
+	WORD $0xf264ade6 // vsub.f32 q13, q10, q11
+	WORD $0xf2428de2 // vadd.f32 q12, q9, q9
 	MOVW $563319535, R5
 	WORD $0xeea05b90 // vdup.32 q8, r5
-	WORD $0xf2420df2 // vmla.f32 q8, q9, q9
-	WORD $0xf2440df4 // vmla.f32 q8, q10, q10
+	WORD $0xf2480df8 // vmla.f32 q8, q12, q12
+	WORD $0xf24a0dfa // vmla.f32 q8, q13, q13
 	WORD $0xf3bbe5e0 // vrsqrte.f32 q7, q8
 	MOVW $1065353216, R5
 	WORD $0xeeac5b10 // vdup.32 q6, r5
@@ -135,59 +71,76 @@ l4:
 	WORD $0xf20aed5c // vmla.f32 q7, q5, q6
 	MOVW $-2147483648, R5
 	WORD $0xeeac5b10 // vdup.32 q6, r5
-	WORD $0xf20cc174 // vand q6, q6, q10
-	WORD $0xf34441dc // veor q10, q10, q6
-	WORD $0xf34221dc // veor q9, q9, q6
-	WORD $0xf2404dde // vmla.f32 q10, q8, q7
-	WORD $0xf306edde // vmul.f32 q7, q11, q7
+	WORD $0xf20cc17a // vand q6, q6, q13
+	WORD $0xf34aa1dc // veor q13, q13, q6
+	WORD $0xf34881dc // veor q12, q12, q6
+	WORD $0xf240adde // vmla.f32 q13, q8, q7
+	WORD $0xf302edde // vmul.f32 q7, q9, q7
 	WORD $0xf30eed5e // vmul.f32 q7, q7, q7
 	WORD $0xf24ccfce // vmax.f32 q14, q14, q7
-	MOVW floor+40(FP), R5
+	MOVW floor+52(FP), R5
 	WORD $0xeea05b90 // vdup.32 q8, r5
-	WORD $0xf24aade0 // vadd.f32 q13, q13, q8
-	WORD $0xf2488de0 // vadd.f32 q12, q12, q8
-	WORD $0xf34aadf8 // vmul.f32 q13, q13, q12
-	WORD $0xf3fba5ea // vrsqrte.f32 q13, q13
-	WORD $0xf346adfa // vmul.f32 q13, q11, q13
-	WORD $0xf34aadfa // vmul.f32 q13, q13, q13
-	WORD $0xf24eefea // vmax.f32 q15, q15, q13
-	WORD $0xf342adf2 // vmul.f32 q13, q9, q9
-	WORD $0xf244adf4 // vmla.f32 q13, q10, q10
-	WORD $0xf3fb85ea // vrsqrte.f32 q12, q13
+	WORD $0xf2466de0 // vadd.f32 q11, q11, q8
+	WORD $0xf2444de0 // vadd.f32 q10, q10, q8
+	WORD $0xf3466df4 // vmul.f32 q11, q11, q10
+	WORD $0xf3fb65e6 // vrsqrte.f32 q11, q11
+	WORD $0xf3426df6 // vmul.f32 q11, q9, q11
+	WORD $0xf3466df6 // vmul.f32 q11, q11, q11
+	WORD $0xf24eefe6 // vmax.f32 q15, q15, q11
+	WORD $0xf3486df8 // vmul.f32 q11, q12, q12
+	WORD $0xf24a6dfa // vmla.f32 q11, q13, q13
+	WORD $0xf3fb45e6 // vrsqrte.f32 q10, q11
 	MOVW $1065353216, R5
 	WORD $0xeea05b90 // vdup.32 q8, r5
 	MOVW $1056964608, R5
 	WORD $0xeeae5b10 // vdup.32 q7, r5
-	WORD $0xf30eed78 // vmul.f32 q7, q7, q12
-	WORD $0xf30acdf8 // vmul.f32 q6, q13, q12
-	WORD $0xf26c0d78 // vmls.f32 q8, q6, q12
-	WORD $0xf24e8d70 // vmla.f32 q12, q7, q8
+	WORD $0xf30eed74 // vmul.f32 q7, q7, q10
+	WORD $0xf306cdf4 // vmul.f32 q6, q11, q10
+	WORD $0xf26c0d74 // vmls.f32 q8, q6, q10
+	WORD $0xf24e4d70 // vmla.f32 q10, q7, q8
 	MOVW $1065353216, R5
 	WORD $0xeea05b90 // vdup.32 q8, r5
 	MOVW $1056964608, R5
 	WORD $0xeeae5b10 // vdup.32 q7, r5
-	WORD $0xf30eed78 // vmul.f32 q7, q7, q12
-	WORD $0xf30acdf8 // vmul.f32 q6, q13, q12
-	WORD $0xf26c0d78 // vmls.f32 q8, q6, q12
-	WORD $0xf24e8d70 // vmla.f32 q12, q7, q8
-	WORD $0xf3444df8 // vmul.f32 q10, q10, q12
-	WORD $0xf3422df8 // vmul.f32 q9, q9, q12
-	WORD $0xf4434a8f // vst1.32 {d20, d21}, [r3]
+	WORD $0xf30eed74 // vmul.f32 q7, q7, q10
+	WORD $0xf306cdf4 // vmul.f32 q6, q11, q10
+	WORD $0xf26c0d74 // vmls.f32 q8, q6, q10
+	WORD $0xf24e4d70 // vmla.f32 q10, q7, q8
+	WORD $0xf34aadf4 // vmul.f32 q13, q13, q10
+	WORD $0xf3488df4 // vmul.f32 q12, q12, q10
+	WORD $0xf443aa8f // vst1.32 {d26, d27}, [r3]
 	ADD $16, R3, R11 // add r11, r3, #16
-	WORD $0xf44b2a8f // vst1.32 {d18, d19}, [r11]
-	ADD $32, R3, R3 // add r3, r3, #32
-	ADD R0<<1, R2, R2
+	WORD $0xf44b8a8f // vst1.32 {d24, d25}, [r11]
+	ADD $80, R3, R3 // add r3, r3, #80
 	SUB.S $1, R4 // subs r4, r4, #1
-	BNE l3 // bne l3
-	MOVW quads_base+0(FP), R2
-	MOVW height+36(FP), R3
+	BNE l4 // bne l4
+l3:
+	WORD $0xf462aa8f // vld1.32 {d26, d27}, [r2]
+	ADD $16, R2, R11 // add r11, r2, #16
+	WORD $0xf46b8a8f // vld1.32 {d24, d25}, [r11]
+	MOVW $-1, R5
+	WORD $0xeea65b90 // vdup.32 q11, r5
+	WORD $0xf34441f4 // veor q10, q10, q10
+	WORD $0xf2f66ce4 // vext.8 q11, q11, q10, #12
+	WORD $0xf34a41f8 // veor q10, q13, q12
+	WORD $0xf24441f6 // vand q10, q10, q11
+	WORD $0xf2ff6576 // vshl.i32 q11, q11, #31
+	WORD $0xf34881f6 // veor q12, q12, q11
+	WORD $0xf34aa1f4 // veor q13, q13, q10
+	WORD $0xf34881f4 // veor q12, q12, q10
+	WORD $0xf442aa8f // vst1.32 {d26, d27}, [r2]
+	ADD $16, R2, R11 // add r11, r2, #16
+	WORD $0xf44b8a8f // vst1.32 {d24, d25}, [r11]
 l5:
+	MOVW quads_base+0(FP), R2
+	MOVW long+44(FP), R3
+l6:
 	MOVW R2, R4
-	MOVW angles_base+12(FP), R5
+	MOVW records_base+12(FP), R5
 	WORD $0xf465aa8f // vld1.32 {d26, d27}, [r5]
 	ADD $16, R5, R11 // add r11, r5, #16
 	WORD $0xf46b8a8f // vld1.32 {d24, d25}, [r11]
-	ADD $32, R5, R5 // add r5, r5, #32
+	ADD $80, R5, R5 // add r5, r5, #80
 	ADD R0, R4, R7 // add r7, r4, r0
 	WORD $0xf4642a8f // vld1.32 {d18, d19}, [r4]
 	WORD $0xf4670a8f // vld1.32 {d16, d17}, [r7]
@@ -200,13 +153,13 @@ l5:
 	WORD $0xf4442a8f // vst1.32 {d18, d19}, [r4]
 	ADD R0, R4, R6 // add r6, r4, r0
 	ADD R0<<1, R4, R4
-	MOVW blocks+24(FP), R8
+	MOVW blocks+36(FP), R8
 	SUB $1, R8, R8 // sub r8, r8, #1
-l6:
+l7:
 	WORD $0xf4650a8f // vld1.32 {d16, d17}, [r5]
 	ADD $16, R5, R11 // add r11, r5, #16
 	WORD $0xf42bea8f // vld1.32 {d14, d15}, [r11]
-	ADD $32, R5, R5 // add r5, r5, #32
+	ADD $80, R5, R5 // add r5, r5, #80
 	ADD R0, R4, R9 // add r9, r4, r0
 	WORD $0xf4248a8f // vld1.32 {d8, d9}, [r4]
 	WORD $0xf4296a8f // vld1.32 {d6, d7}, [r9]
@@ -223,15 +176,192 @@ l6:
 	WORD $0xf26c615c // vorr q11, q6, q6
 	WORD $0xf26a415a // vorr q10, q5, q5
 	SUB.S $1, R8 // subs r8, r8, #1
-	BNE l6 // bne l6
+	BNE l7 // bne l7
 	WORD $0xf2f60ce6 // vext.8 q8, q11, q11, #12
 	WORD $0xf2f404e0 // vext.8 q8, q10, q8, #4
 	WORD $0xf4460a8f // vst1.32 {d16, d17}, [r6]
 	ADD $16, R2, R2 // add r2, r2, #16
 	SUB.S $1, R3 // subs r3, r3, #1
-	BNE l5 // bne l5
+	BNE l6 // bne l6
+	CMP $1, R1 // cmp r1, #1
+	BEQ l8 // beq l8
+	MOVW nextRecords_base+24(FP), R3
+	MOVW quads_base+0(FP), R4
+	MOVW R3, R5
+	MOVW blocks+36(FP), R6
+l9:
+	WORD $0xf34aa1fa // veor q13, q13, q13
+	WORD $0xf34881f8 // veor q12, q12, q12
+	WORD $0xf34661f6 // veor q11, q11, q11
+	MOVW R4, R7
+	ADD R0, R7, R8 // add r8, r7, r0
+	MOVW long+44(FP), R9
+l10:
+	WORD $0xf4674a8f // vld1.32 {d20, d21}, [r7]
+	WORD $0xf4682a8f // vld1.32 {d18, d19}, [r8]
+	WORD $0xf2446df2 // vmla.f32 q11, q10, q9
+	WORD $0xf244adf4 // vmla.f32 q13, q10, q10
+	WORD $0xf2428df2 // vmla.f32 q12, q9, q9
+	ADD $16, R7, R7 // add r7, r7, #16
+	ADD $16, R8, R8 // add r8, r8, #16
+	SUB.S $1, R9 // subs r9, r9, #1
+	BNE l10 // bne l10
+	ADD $32, R5, R11 // add r11, r5, #32
+	WORD $0xf44b6a8f // vst1.32 {d22, d23}, [r11]
+	ADD $48, R5, R11 // add r11, r5, #48
+	WORD $0xf44baa8f // vst1.32 {d26, d27}, [r11]
+	ADD $64, R5, R11 // add r11, r5, #64
+	WORD $0xf44b8a8f // vst1.32 {d24, d25}, [r11]
+	ADD $80, R5, R5 // add r5, r5, #80
+	ADD R0<<1, R4, R4
+	SUB.S $1, R6 // subs r6, r6, #1
+	BNE l9 // bne l9
+	MOVW R3, R4
+	MOVW blocks+36(FP), R5
+	ADD $0, R5, R5 // add r5, r5, #0
+	CMP $1, R5 // cmp r5, #1
+	BLT l11 // blt l11
+l12:
+	ADD $32, R4, R11 // add r11, r4, #32
+	WORD $0xf46b2a8f // vld1.32 {d18, d19}, [r11]
+	ADD $48, R4, R11 // add r11, r4, #48
+	WORD $0xf46b6a8f // vld1.32 {d22, d23}, [r11]
+	ADD $64, R4, R11 // add r11, r4, #64
+	WORD $0xf46b4a8f // vld1.32 {d20, d21}, [r11]
+	WORD $0xf264ade6 // vsub.f32 q13, q10, q11
+	WORD $0xf2428de2 // vadd.f32 q12, q9, q9
+	MOVW $563319535, R6
+	WORD $0xeea06b90 // vdup.32 q8, r6
+	WORD $0xf2480df8 // vmla.f32 q8, q12, q12
+	WORD $0xf24a0dfa // vmla.f32 q8, q13, q13
+	WORD $0xf3bbe5e0 // vrsqrte.f32 q7, q8
+	MOVW $1065353216, R6
+	WORD $0xeeac6b10 // vdup.32 q6, r6
+	MOVW $1056964608, R6
+	WORD $0xeeaa6b10 // vdup.32 q5, r6
+	WORD $0xf30aad5e // vmul.f32 q5, q5, q7
+	WORD $0xf3008dde // vmul.f32 q4, q8, q7
+	WORD $0xf228cd5e // vmls.f32 q6, q4, q7
+	WORD $0xf20aed5c // vmla.f32 q7, q5, q6
+	MOVW $-2147483648, R6
+	WORD $0xeeac6b10 // vdup.32 q6, r6
+	WORD $0xf20cc17a // vand q6, q6, q13
+	WORD $0xf34aa1dc // veor q13, q13, q6
+	WORD $0xf34881dc // veor q12, q12, q6
+	WORD $0xf240adde // vmla.f32 q13, q8, q7
+	WORD $0xf302edde // vmul.f32 q7, q9, q7
+	WORD $0xf30eed5e // vmul.f32 q7, q7, q7
+	WORD $0xf24ccfce // vmax.f32 q14, q14, q7
+	MOVW floor+52(FP), R6
+	WORD $0xeea06b90 // vdup.32 q8, r6
+	WORD $0xf2466de0 // vadd.f32 q11, q11, q8
+	WORD $0xf2444de0 // vadd.f32 q10, q10, q8
+	WORD $0xf3466df4 // vmul.f32 q11, q11, q10
+	WORD $0xf3fb65e6 // vrsqrte.f32 q11, q11
+	WORD $0xf3426df6 // vmul.f32 q11, q9, q11
+	WORD $0xf3466df6 // vmul.f32 q11, q11, q11
+	WORD $0xf24eefe6 // vmax.f32 q15, q15, q11
+	WORD $0xf3486df8 // vmul.f32 q11, q12, q12
+	WORD $0xf24a6dfa // vmla.f32 q11, q13, q13
+	WORD $0xf3fb45e6 // vrsqrte.f32 q10, q11
+	MOVW $1065353216, R6
+	WORD $0xeea06b90 // vdup.32 q8, r6
+	MOVW $1056964608, R6
+	WORD $0xeeae6b10 // vdup.32 q7, r6
+	WORD $0xf30eed74 // vmul.f32 q7, q7, q10
+	WORD $0xf306cdf4 // vmul.f32 q6, q11, q10
+	WORD $0xf26c0d74 // vmls.f32 q8, q6, q10
+	WORD $0xf24e4d70 // vmla.f32 q10, q7, q8
+	MOVW $1065353216, R6
+	WORD $0xeea06b90 // vdup.32 q8, r6
+	MOVW $1056964608, R6
+	WORD $0xeeae6b10 // vdup.32 q7, r6
+	WORD $0xf30eed74 // vmul.f32 q7, q7, q10
+	WORD $0xf306cdf4 // vmul.f32 q6, q11, q10
+	WORD $0xf26c0d74 // vmls.f32 q8, q6, q10
+	WORD $0xf24e4d70 // vmla.f32 q10, q7, q8
+	WORD $0xf34aadf4 // vmul.f32 q13, q13, q10
+	WORD $0xf3488df4 // vmul.f32 q12, q12, q10
+	WORD $0xf444aa8f // vst1.32 {d26, d27}, [r4]
+	ADD $16, R4, R11 // add r11, r4, #16
+	WORD $0xf44b8a8f // vst1.32 {d24, d25}, [r11]
+	ADD $80, R4, R4 // add r4, r4, #80
+	SUB.S $1, R5 // subs r5, r5, #1
+	BNE l12 // bne l12
+l11:
+	WORD $0xf463aa8f // vld1.32 {d26, d27}, [r3]
+	ADD $16, R3, R11 // add r11, r3, #16
+	WORD $0xf46b8a8f // vld1.32 {d24, d25}, [r11]
+	MOVW $-1, R6
+	WORD $0xeea66b90 // vdup.32 q11, r6
+	WORD $0xf34441f4 // veor q10, q10, q10
+	WORD $0xf2f66ce4 // vext.8 q11, q11, q10, #12
+	WORD $0xf34a41f8 // veor q10, q13, q12
+	WORD $0xf24441f6 // vand q10, q10, q11
+	WORD $0xf2ff6576 // vshl.i32 q11, q11, #31
+	WORD $0xf34881f6 // veor q12, q12, q11
+	WORD $0xf34aa1f4 // veor q13, q13, q10
+	WORD $0xf34881f4 // veor q12, q12, q10
+	WORD $0xf443aa8f // vst1.32 {d26, d27}, [r3]
+	ADD $16, R3, R11 // add r11, r3, #16
+	WORD $0xf44b8a8f // vst1.32 {d24, d25}, [r11]
+l8:
+	MOVW short+48(FP), R3
+l13:
+	MOVW R2, R4
+	MOVW records_base+12(FP), R5
+	WORD $0xf465aa8f // vld1.32 {d26, d27}, [r5]
+	ADD $16, R5, R11 // add r11, r5, #16
+	WORD $0xf46b8a8f // vld1.32 {d24, d25}, [r11]
+	ADD $80, R5, R5 // add r5, r5, #80
+	ADD R0, R4, R7 // add r7, r4, r0
+	WORD $0xf4642a8f // vld1.32 {d18, d19}, [r4]
+	WORD $0xf4670a8f // vld1.32 {d16, d17}, [r7]
+	WORD $0xf34a6df2 // vmul.f32 q11, q13, q9
+	WORD $0xf34a4df0 // vmul.f32 q10, q13, q8
+	WORD $0xf2686df0 // vmls.f32 q11, q12, q8
+	WORD $0xf2484df2 // vmla.f32 q10, q12, q9
+	WORD $0xf2f424e4 // vext.8 q9, q10, q10, #4
+	WORD $0xf2f22ce6 // vext.8 q9, q9, q11, #12
+	WORD $0xf4442a8f // vst1.32 {d18, d19}, [r4]
+	ADD R0, R4, R6 // add r6, r4, r0
+	ADD R0<<1, R4, R4
+	MOVW blocks+36(FP), R8
+	SUB $1, R8, R8 // sub r8, r8, #1
+l14:
+	WORD $0xf4650a8f // vld1.32 {d16, d17}, [r5]
+	ADD $16, R5, R11 // add r11, r5, #16
+	WORD $0xf42bea8f // vld1.32 {d14, d15}, [r11]
+	ADD $80, R5, R5 // add r5, r5, #80
+	ADD R0, R4, R9 // add r9, r4, r0
+	WORD $0xf4248a8f // vld1.32 {d8, d9}, [r4]
+	WORD $0xf4296a8f // vld1.32 {d6, d7}, [r9]
+	WORD $0xf300cdd8 // vmul.f32 q6, q8, q4
+	WORD $0xf300add6 // vmul.f32 q5, q8, q3
+	WORD $0xf22ecd56 // vmls.f32 q6, q7, q3
+	WORD $0xf20ead58 // vmla.f32 q5, q7, q4
+	WORD $0xf2f444ca // vext.8 q10, q10, q5, #4
+	WORD $0xf4464a8f // vst1.32 {d20, d21}, [r6]
+	WORD $0xf2f66ccc // vext.8 q11, q11, q6, #12
+	WORD $0xf4446a8f // vst1.32 {d22, d23}, [r4]
+	ADD R0, R4, R6 // add r6, r4, r0
+	ADD R0<<1, R4, R4
+	WORD $0xf26c615c // vorr q11, q6, q6
+	WORD $0xf26a415a // vorr q10, q5, q5
+	SUB.S $1, R8 // subs r8, r8, #1
+	BNE l14 // bne l14
+	WORD $0xf2f60ce6 // vext.8 q8, q11, q11, #12
+	WORD $0xf2f404e0 // vext.8 q8, q10, q8, #4
+	WORD $0xf4460a8f // vst1.32 {d16, d17}, [r6]
+	ADD $16, R2, R2 // add r2, r2, #16
+	SUB.S $1, R3 // subs r3, r3, #1
+	BNE l13 // bne l13
+	MOVW records_base+12(FP), R3
+	MOVW nextRecords_base+24(FP), R4
+	MOVW R4, records_base+12(FP)
+	MOVW R3, nextRecords_base+24(FP)
 	SUB.S $1, R1 // subs r1, r1, #1
-	BNE l1 // bne l1
+	BNE l5 // bne l5
 	WORD $0xf2fea8ee // vext.8 q13, q15, q15, #8
 	WORD $0xf24eefea // vmax.f32 q15, q15, q13
 	WORD $0xf2fea4ee // vext.8 q13, q15, q15, #4
@@ -241,12 +371,12 @@ l6:
 	WORD $0xf2fca4ec // vext.8 q13, q14, q14, #4
 	WORD $0xf24ccfea // vmax.f32 q14, q14, q13
 	WORD $0xee1ebb90 // vmov.32 r11, d30[0]
-	MOVW R11, cosine+44(FP)
+	MOVW R11, cosine+56(FP)
 	WORD $0xee1cbb90 // vmov.32 r11, d28[0]
-	MOVW R11, sine+48(FP)
+	MOVW R11, sine+60(FP)
 	RET
 
-// func sweepBlockNEON(quads []float32, stride, long, height int, floor float32) (cosine, sine float32)
+// func sweepBlockNEON(quads []float32, stride, long, short int, floor float32) (cosine, sine float32)
 TEXT ·sweepBlockNEON(SB), NOSPLIT, $0-36
 	WORD $0xf34ee1fe // veor q15, q15, q15
 	WORD $0xf34cc1fc // veor q14, q14, q14
@@ -341,8 +471,6 @@ l2:
 	MOVW R1, R3
 	ADD R0, R3, R4 // add r4, r3, r0
 	MOVW long+16(FP), R5
-	MOVW height+20(FP), R6
-	SUB R5, R6
 l3:
 	WORD $0xf423ca8f // vld1.32 {d12, d13}, [r3]
 	WORD $0xf424aa8f // vld1.32 {d10, d11}, [r4]
@@ -363,6 +491,7 @@ l3:
 	WORD $0xf24a8d5a // vmla.f32 q12, q5, q5
 	SUB.S $1, R5 // subs r5, r5, #1
 	BNE l3 // bne l3
+	MOVW short+20(FP), R6
 l4:
 	WORD $0xf423ca8f // vld1.32 {d12, d13}, [r3]
 	WORD $0xf424aa8f // vld1.32 {d10, d11}, [r4]

@@ -3,25 +3,25 @@
 package kernels
 
 //go:noescape
-func sweepNEON(quads, angles []float32, blocks, stride, long, height int, floor float32) (cosine, sine float32)
+func sweepNEON(quads, records, nextRecords []float32, blocks, stride, long, short int, floor float32) (cosine, sine float32)
 
-func sweep(quads, angles []float32, blocks, stride, long, height int, floor float32) (cosine, sine float32) {
+func sweep(quads, records, nextRecords []float32, blocks, stride, long, short int, floor float32) (cosine, sine float32) {
 	switch active {
 	case levelNEON:
-		return sweepNEON(quads, angles, blocks, stride, long, height, floor)
+		return sweepNEON(quads, records, nextRecords, blocks, stride, long, short, floor)
 	default:
-		return sweepGo(quads, angles, blocks, stride, long, height, floor)
+		return sweepGo(quads, records, nextRecords, blocks, stride, long, short, floor)
 	}
 }
 
 //go:noescape
-func sweepBlockNEON(quads []float32, stride, long, height int, floor float32) (cosine, sine float32)
+func sweepBlockNEON(quads []float32, stride, long, short int, floor float32) (cosine, sine float32)
 
-func sweepBlock(quads []float32, stride, long, height int, floor float32) (cosine, sine float32) {
+func sweepBlock(quads []float32, stride, long, short int, floor float32) (cosine, sine float32) {
 	switch active {
 	case levelNEON:
-		return sweepBlockNEON(quads, stride, long, height, floor)
+		return sweepBlockNEON(quads, stride, long, short, floor)
 	default:
-		return sweepBlockGo(quads, stride, long, height, floor)
+		return sweepBlockGo(quads, stride, long, short, floor)
 	}
 }

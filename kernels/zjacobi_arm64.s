@@ -2,127 +2,58 @@
 
 #include "textflag.h"
 
-// func sweepNEON(quads, angles []float32, blocks, stride, long, height int, floor float32) (cosine, sine float32)
-TEXT ·sweepNEON(SB), NOSPLIT, $0-96
+// func sweepNEON(quads, records, nextRecords []float32, blocks, stride, long, short int, floor float32) (cosine, sine float32)
+TEXT ·sweepNEON(SB), NOSPLIT, $0-120
 	WORD $0x6e3f1fff // eor v31.16b, v31.16b, v31.16b
 	WORD $0x6e3e1fde // eor v30.16b, v30.16b, v30.16b
-	MOVD stride+56(FP), R0
+	MOVD stride+80(FP), R0
 	LSL $2, R0
-	MOVD blocks+48(FP), R1
+	MOVD blocks+72(FP), R1
 	LSL $3, R1
 	SUB $1, R1, R1 // sub x1, x1, #1
-l1:
-	MOVD quads_base+0(FP), R2
-	MOVD angles_base+24(FP), R3
-	WORD $0x6e3d1fbd // eor v29.16b, v29.16b, v29.16b
-	WORD $0x6e3c1f9c // eor v28.16b, v28.16b, v28.16b
-	WORD $0x6e3b1f7b // eor v27.16b, v27.16b, v27.16b
+	MOVD records_base+24(FP), R2
+	MOVD quads_base+0(FP), R3
 	MOVD R2, R4
-	ADD R0, R4, R5 // add x5, x4, x0
-	MOVD long+64(FP), R6
-l2:
-	FMOVQ 0(R4), F24 // ldr q24, [x4, #0]
-	FMOVQ 0(R5), F23 // ldr q23, [x5, #0]
-	WORD $0x4e37cf1b // fmla v27.4s, v24.4s, v23.4s
-	WORD $0x4e38cf1d // fmla v29.4s, v24.4s, v24.4s
-	WORD $0x4e37cefc // fmla v28.4s, v23.4s, v23.4s
-	ADD $16, R4, R4 // add x4, x4, #16
-	ADD $16, R5, R5 // add x5, x5, #16
-	SUBS $1, R6 // subs x6, x6, #1
-	BNE l2 // bne l2
-	WORD $0x4ebdd79a // fsub v26.4s, v28.4s, v29.4s
-	WORD $0x4e3bd779 // fadd v25.4s, v27.4s, v27.4s
-	MOVD $563319535, R4
-	WORD $0x4e040c98 // dup v24.4s, w4
-	WORD $0x4e39cf38 // fmla v24.4s, v25.4s, v25.4s
-	WORD $0x4e3acf58 // fmla v24.4s, v26.4s, v26.4s
-	WORD $0x6ea1db17 // frsqrte v23.4s, v24.4s
-	MOVD $1065353216, R4
-	WORD $0x4e040c96 // dup v22.4s, w4
-	MOVD $1056964608, R4
-	WORD $0x4e040c95 // dup v21.4s, w4
-	WORD $0x6e37deb5 // fmul v21.4s, v21.4s, v23.4s
-	WORD $0x6e37df14 // fmul v20.4s, v24.4s, v23.4s
-	WORD $0x4eb7ce96 // fmls v22.4s, v20.4s, v23.4s
-	WORD $0x4e36ceb7 // fmla v23.4s, v21.4s, v22.4s
-	MOVD $-2147483648, R4
-	WORD $0x4e040c96 // dup v22.4s, w4
-	WORD $0x4e3a1ed6 // and v22.16b, v22.16b, v26.16b
-	WORD $0x6e361f5a // eor v26.16b, v26.16b, v22.16b
-	WORD $0x6e361f39 // eor v25.16b, v25.16b, v22.16b
-	WORD $0x4e37cf1a // fmla v26.4s, v24.4s, v23.4s
-	WORD $0x6e37df77 // fmul v23.4s, v27.4s, v23.4s
-	WORD $0x6e37def7 // fmul v23.4s, v23.4s, v23.4s
-	WORD $0x4e37f7de // fmax v30.4s, v30.4s, v23.4s
-	MOVWU floor+80(FP), R4
-	WORD $0x4e040c98 // dup v24.4s, w4
-	WORD $0x4e38d7bd // fadd v29.4s, v29.4s, v24.4s
-	WORD $0x4e38d79c // fadd v28.4s, v28.4s, v24.4s
-	WORD $0x6e3cdfbd // fmul v29.4s, v29.4s, v28.4s
-	WORD $0x6ea1dbbd // frsqrte v29.4s, v29.4s
-	WORD $0x6e3ddf7d // fmul v29.4s, v27.4s, v29.4s
-	WORD $0x6e3ddfbd // fmul v29.4s, v29.4s, v29.4s
-	WORD $0x4e3df7ff // fmax v31.4s, v31.4s, v29.4s
-	WORD $0x6e39df3d // fmul v29.4s, v25.4s, v25.4s
-	WORD $0x4e3acf5d // fmla v29.4s, v26.4s, v26.4s
-	WORD $0x6ea1dbbc // frsqrte v28.4s, v29.4s
-	MOVD $1065353216, R4
-	WORD $0x4e040c98 // dup v24.4s, w4
-	MOVD $1056964608, R4
-	WORD $0x4e040c97 // dup v23.4s, w4
-	WORD $0x6e3cdef7 // fmul v23.4s, v23.4s, v28.4s
-	WORD $0x6e3cdfb6 // fmul v22.4s, v29.4s, v28.4s
-	WORD $0x4ebcced8 // fmls v24.4s, v22.4s, v28.4s
-	WORD $0x4e38cefc // fmla v28.4s, v23.4s, v24.4s
-	MOVD $1065353216, R4
-	WORD $0x4e040c98 // dup v24.4s, w4
-	MOVD $1056964608, R4
-	WORD $0x4e040c97 // dup v23.4s, w4
-	WORD $0x6e3cdef7 // fmul v23.4s, v23.4s, v28.4s
-	WORD $0x6e3cdfb6 // fmul v22.4s, v29.4s, v28.4s
-	WORD $0x4ebcced8 // fmls v24.4s, v22.4s, v28.4s
-	WORD $0x4e38cefc // fmla v28.4s, v23.4s, v24.4s
-	MOVD $-1, R4
-	WORD $0x4e040c98 // dup v24.4s, w4
-	WORD $0x6e371ef7 // eor v23.16b, v23.16b, v23.16b
-	WORD $0x6e176318 // ext v24.16b, v24.16b, v23.16b, #12
-	WORD $0x6e391f57 // eor v23.16b, v26.16b, v25.16b
-	WORD $0x4e381ef7 // and v23.16b, v23.16b, v24.16b
-	WORD $0x4f3f5718 // shl v24.4s, v24.4s, #31
-	WORD $0x6e381f39 // eor v25.16b, v25.16b, v24.16b
-	WORD $0x6e371f5a // eor v26.16b, v26.16b, v23.16b
-	WORD $0x6e371f39 // eor v25.16b, v25.16b, v23.16b
-	WORD $0x6e3cdf5a // fmul v26.4s, v26.4s, v28.4s
-	WORD $0x6e3cdf39 // fmul v25.4s, v25.4s, v28.4s
-	FMOVQ F26, 0(R3)
-	FMOVQ F25, 16(R3)
-	ADD $32, R3, R3 // add x3, x3, #32
-	ADD R0<<1, R2, R2
-	MOVD blocks+48(FP), R4
-	SUB $1, R4, R4 // sub x4, x4, #1
-l3:
+	MOVD blocks+72(FP), R5
+l1:
 	WORD $0x6e3d1fbd // eor v29.16b, v29.16b, v29.16b
 	WORD $0x6e3c1f9c // eor v28.16b, v28.16b, v28.16b
 	WORD $0x6e3b1f7b // eor v27.16b, v27.16b, v27.16b
-	MOVD R2, R5
-	ADD R0, R5, R6 // add x6, x5, x0
-	MOVD long+64(FP), R7
-l4:
-	FMOVQ 0(R5), F24 // ldr q24, [x5, #0]
-	FMOVQ 0(R6), F23 // ldr q23, [x6, #0]
-	WORD $0x4e37cf1b // fmla v27.4s, v24.4s, v23.4s
-	WORD $0x4e38cf1d // fmla v29.4s, v24.4s, v24.4s
-	WORD $0x4e37cefc // fmla v28.4s, v23.4s, v23.4s
-	ADD $16, R5, R5 // add x5, x5, #16
+	MOVD R3, R6
+	ADD R0, R6, R7 // add x7, x6, x0
+	MOVD long+88(FP), R8
+l2:
+	FMOVQ 0(R6), F26 // ldr q26, [x6, #0]
+	FMOVQ 0(R7), F25 // ldr q25, [x7, #0]
+	WORD $0x4e39cf5b // fmla v27.4s, v26.4s, v25.4s
+	WORD $0x4e3acf5d // fmla v29.4s, v26.4s, v26.4s
+	WORD $0x4e39cf3c // fmla v28.4s, v25.4s, v25.4s
 	ADD $16, R6, R6 // add x6, x6, #16
-	SUBS $1, R7 // subs x7, x7, #1
-	BNE l4 // bne l4
-	WORD $0x4ebdd79a // fsub v26.4s, v28.4s, v29.4s
-	WORD $0x4e3bd779 // fadd v25.4s, v27.4s, v27.4s
+	ADD $16, R7, R7 // add x7, x7, #16
+	SUBS $1, R8 // subs x8, x8, #1
+	BNE l2 // bne l2
+	FMOVQ F27, 32(R4)
+	FMOVQ F29, 48(R4)
+	FMOVQ F28, 64(R4)
+	ADD $80, R4, R4 // add x4, x4, #80
+	ADD R0<<1, R3, R3
+	SUBS $1, R5 // subs x5, x5, #1
+	BNE l1 // bne l1
+	MOVD R2, R3
+	MOVD blocks+72(FP), R4
+	ADD $0, R4, R4 // add x4, x4, #0
+	CMP $1, R4 // cmp x4, #1
+	BLT l3 // blt l3
+l4:
+	FMOVQ 32(R3), F25 // ldr q25, [x3, #32]
+	FMOVQ 48(R3), F27 // ldr q27, [x3, #48]
+	FMOVQ 64(R3), F26 // ldr q26, [x3, #64]
+	WORD $0x4ebbd75d // fsub v29.4s, v26.4s, v27.4s
+	WORD $0x4e39d73c // fadd v28.4s, v25.4s, v25.4s
 	MOVD $563319535, R5
 	WORD $0x4e040cb8 // dup v24.4s, w5
-	WORD $0x4e39cf38 // fmla v24.4s, v25.4s, v25.4s
-	WORD $0x4e3acf58 // fmla v24.4s, v26.4s, v26.4s
+	WORD $0x4e3ccf98 // fmla v24.4s, v28.4s, v28.4s
+	WORD $0x4e3dcfb8 // fmla v24.4s, v29.4s, v29.4s
 	WORD $0x6ea1db17 // frsqrte v23.4s, v24.4s
 	MOVD $1065353216, R5
 	WORD $0x4e040cb6 // dup v22.4s, w5
@@ -134,57 +65,72 @@ l4:
 	WORD $0x4e36ceb7 // fmla v23.4s, v21.4s, v22.4s
 	MOVD $-2147483648, R5
 	WORD $0x4e040cb6 // dup v22.4s, w5
-	WORD $0x4e3a1ed6 // and v22.16b, v22.16b, v26.16b
-	WORD $0x6e361f5a // eor v26.16b, v26.16b, v22.16b
-	WORD $0x6e361f39 // eor v25.16b, v25.16b, v22.16b
-	WORD $0x4e37cf1a // fmla v26.4s, v24.4s, v23.4s
-	WORD $0x6e37df77 // fmul v23.4s, v27.4s, v23.4s
+	WORD $0x4e3d1ed6 // and v22.16b, v22.16b, v29.16b
+	WORD $0x6e361fbd // eor v29.16b, v29.16b, v22.16b
+	WORD $0x6e361f9c // eor v28.16b, v28.16b, v22.16b
+	WORD $0x4e37cf1d // fmla v29.4s, v24.4s, v23.4s
+	WORD $0x6e37df37 // fmul v23.4s, v25.4s, v23.4s
 	WORD $0x6e37def7 // fmul v23.4s, v23.4s, v23.4s
 	WORD $0x4e37f7de // fmax v30.4s, v30.4s, v23.4s
-	MOVWU floor+80(FP), R5
+	MOVWU floor+104(FP), R5
 	WORD $0x4e040cb8 // dup v24.4s, w5
-	WORD $0x4e38d7bd // fadd v29.4s, v29.4s, v24.4s
-	WORD $0x4e38d79c // fadd v28.4s, v28.4s, v24.4s
-	WORD $0x6e3cdfbd // fmul v29.4s, v29.4s, v28.4s
-	WORD $0x6ea1dbbd // frsqrte v29.4s, v29.4s
-	WORD $0x6e3ddf7d // fmul v29.4s, v27.4s, v29.4s
-	WORD $0x6e3ddfbd // fmul v29.4s, v29.4s, v29.4s
-	WORD $0x4e3df7ff // fmax v31.4s, v31.4s, v29.4s
-	WORD $0x6e39df3d // fmul v29.4s, v25.4s, v25.4s
-	WORD $0x4e3acf5d // fmla v29.4s, v26.4s, v26.4s
-	WORD $0x6ea1dbbc // frsqrte v28.4s, v29.4s
+	WORD $0x4e38d77b // fadd v27.4s, v27.4s, v24.4s
+	WORD $0x4e38d75a // fadd v26.4s, v26.4s, v24.4s
+	WORD $0x6e3adf7b // fmul v27.4s, v27.4s, v26.4s
+	WORD $0x6ea1db7b // frsqrte v27.4s, v27.4s
+	WORD $0x6e3bdf3b // fmul v27.4s, v25.4s, v27.4s
+	WORD $0x6e3bdf7b // fmul v27.4s, v27.4s, v27.4s
+	WORD $0x4e3bf7ff // fmax v31.4s, v31.4s, v27.4s
+	WORD $0x6e3cdf9b // fmul v27.4s, v28.4s, v28.4s
+	WORD $0x4e3dcfbb // fmla v27.4s, v29.4s, v29.4s
+	WORD $0x6ea1db7a // frsqrte v26.4s, v27.4s
 	MOVD $1065353216, R5
 	WORD $0x4e040cb8 // dup v24.4s, w5
 	MOVD $1056964608, R5
 	WORD $0x4e040cb7 // dup v23.4s, w5
-	WORD $0x6e3cdef7 // fmul v23.4s, v23.4s, v28.4s
-	WORD $0x6e3cdfb6 // fmul v22.4s, v29.4s, v28.4s
-	WORD $0x4ebcced8 // fmls v24.4s, v22.4s, v28.4s
-	WORD $0x4e38cefc // fmla v28.4s, v23.4s, v24.4s
+	WORD $0x6e3adef7 // fmul v23.4s, v23.4s, v26.4s
+	WORD $0x6e3adf76 // fmul v22.4s, v27.4s, v26.4s
+	WORD $0x4ebaced8 // fmls v24.4s, v22.4s, v26.4s
+	WORD $0x4e38cefa // fmla v26.4s, v23.4s, v24.4s
 	MOVD $1065353216, R5
 	WORD $0x4e040cb8 // dup v24.4s, w5
 	MOVD $1056964608, R5
 	WORD $0x4e040cb7 // dup v23.4s, w5
-	WORD $0x6e3cdef7 // fmul v23.4s, v23.4s, v28.4s
-	WORD $0x6e3cdfb6 // fmul v22.4s, v29.4s, v28.4s
-	WORD $0x4ebcced8 // fmls v24.4s, v22.4s, v28.4s
-	WORD $0x4e38cefc // fmla v28.4s, v23.4s, v24.4s
-	WORD $0x6e3cdf5a // fmul v26.4s, v26.4s, v28.4s
-	WORD $0x6e3cdf39 // fmul v25.4s, v25.4s, v28.4s
-	FMOVQ F26, 0(R3)
-	FMOVQ F25, 16(R3)
-	ADD $32, R3, R3 // add x3, x3, #32
-	ADD R0<<1, R2, R2
+	WORD $0x6e3adef7 // fmul v23.4s, v23.4s, v26.4s
+	WORD $0x6e3adf76 // fmul v22.4s, v27.4s, v26.4s
+	WORD $0x4ebaced8 // fmls v24.4s, v22.4s, v26.4s
+	WORD $0x4e38cefa // fmla v26.4s, v23.4s, v24.4s
+	WORD $0x6e3adfbd // fmul v29.4s, v29.4s, v26.4s
+	WORD $0x6e3adf9c // fmul v28.4s, v28.4s, v26.4s
+	FMOVQ F29, 0(R3)
+	FMOVQ F28, 16(R3)
+	ADD $80, R3, R3 // add x3, x3, #80
 	SUBS $1, R4 // subs x4, x4, #1
-	BNE l3 // bne l3
-	MOVD quads_base+0(FP), R2
-	MOVD height+72(FP), R3
+	BNE l4 // bne l4
+l3:
+	FMOVQ 0(R2), F29 // ldr q29, [x2, #0]
+	FMOVQ 16(R2), F28 // ldr q28, [x2, #16]
+	MOVD $-1, R5
+	WORD $0x4e040cbb // dup v27.4s, w5
+	WORD $0x6e3a1f5a // eor v26.16b, v26.16b, v26.16b
+	WORD $0x6e1a637b // ext v27.16b, v27.16b, v26.16b, #12
+	WORD $0x6e3c1fba // eor v26.16b, v29.16b, v28.16b
+	WORD $0x4e3b1f5a // and v26.16b, v26.16b, v27.16b
+	WORD $0x4f3f577b // shl v27.4s, v27.4s, #31
+	WORD $0x6e3b1f9c // eor v28.16b, v28.16b, v27.16b
+	WORD $0x6e3a1fbd // eor v29.16b, v29.16b, v26.16b
+	WORD $0x6e3a1f9c // eor v28.16b, v28.16b, v26.16b
+	FMOVQ F29, 0(R2)
+	FMOVQ F28, 16(R2)
 l5:
+	MOVD quads_base+0(FP), R2
+	MOVD long+88(FP), R3
+l6:
 	MOVD R2, R4
-	MOVD angles_base+24(FP), R5
+	MOVD records_base+24(FP), R5
 	FMOVQ 0(R5), F29 // ldr q29, [x5, #0]
 	FMOVQ 16(R5), F28 // ldr q28, [x5, #16]
-	ADD $32, R5, R5 // add x5, x5, #32
+	ADD $80, R5, R5 // add x5, x5, #80
 	ADD R0, R4, R7 // add x7, x4, x0
 	FMOVQ 0(R4), F25 // ldr q25, [x4, #0]
 	FMOVQ 0(R7), F24 // ldr q24, [x7, #0]
@@ -197,12 +143,12 @@ l5:
 	FMOVQ F25, 0(R4)
 	ADD R0, R4, R6 // add x6, x4, x0
 	ADD R0<<1, R4, R4
-	MOVD blocks+48(FP), R8
+	MOVD blocks+72(FP), R8
 	SUB $1, R8, R8 // sub x8, x8, #1
-l6:
+l7:
 	FMOVQ 0(R5), F24 // ldr q24, [x5, #0]
 	FMOVQ 16(R5), F23 // ldr q23, [x5, #16]
-	ADD $32, R5, R5 // add x5, x5, #32
+	ADD $80, R5, R5 // add x5, x5, #80
 	ADD R0, R4, R9 // add x9, x4, x0
 	FMOVQ 0(R4), F20 // ldr q20, [x4, #0]
 	FMOVQ 0(R9), F19 // ldr q19, [x9, #0]
@@ -219,15 +165,181 @@ l6:
 	WORD $0x4eb61edb // orr v27.16b, v22.16b, v22.16b
 	WORD $0x4eb51eba // orr v26.16b, v21.16b, v21.16b
 	SUBS $1, R8 // subs x8, x8, #1
-	BNE l6 // bne l6
+	BNE l7 // bne l7
 	WORD $0x6e1b6378 // ext v24.16b, v27.16b, v27.16b, #12
 	WORD $0x6e182358 // ext v24.16b, v26.16b, v24.16b, #4
 	FMOVQ F24, 0(R6)
 	ADD $16, R2, R2 // add x2, x2, #16
 	SUBS $1, R3 // subs x3, x3, #1
-	BNE l5 // bne l5
+	BNE l6 // bne l6
+	CMP $1, R1 // cmp x1, #1
+	BEQ l8 // beq l8
+	MOVD nextRecords_base+48(FP), R3
+	MOVD quads_base+0(FP), R4
+	MOVD R3, R5
+	MOVD blocks+72(FP), R6
+l9:
+	WORD $0x6e3d1fbd // eor v29.16b, v29.16b, v29.16b
+	WORD $0x6e3c1f9c // eor v28.16b, v28.16b, v28.16b
+	WORD $0x6e3b1f7b // eor v27.16b, v27.16b, v27.16b
+	MOVD R4, R7
+	ADD R0, R7, R8 // add x8, x7, x0
+	MOVD long+88(FP), R9
+l10:
+	FMOVQ 0(R7), F26 // ldr q26, [x7, #0]
+	FMOVQ 0(R8), F25 // ldr q25, [x8, #0]
+	WORD $0x4e39cf5b // fmla v27.4s, v26.4s, v25.4s
+	WORD $0x4e3acf5d // fmla v29.4s, v26.4s, v26.4s
+	WORD $0x4e39cf3c // fmla v28.4s, v25.4s, v25.4s
+	ADD $16, R7, R7 // add x7, x7, #16
+	ADD $16, R8, R8 // add x8, x8, #16
+	SUBS $1, R9 // subs x9, x9, #1
+	BNE l10 // bne l10
+	FMOVQ F27, 32(R5)
+	FMOVQ F29, 48(R5)
+	FMOVQ F28, 64(R5)
+	ADD $80, R5, R5 // add x5, x5, #80
+	ADD R0<<1, R4, R4
+	SUBS $1, R6 // subs x6, x6, #1
+	BNE l9 // bne l9
+	MOVD R3, R4
+	MOVD blocks+72(FP), R5
+	ADD $0, R5, R5 // add x5, x5, #0
+	CMP $1, R5 // cmp x5, #1
+	BLT l11 // blt l11
+l12:
+	FMOVQ 32(R4), F25 // ldr q25, [x4, #32]
+	FMOVQ 48(R4), F27 // ldr q27, [x4, #48]
+	FMOVQ 64(R4), F26 // ldr q26, [x4, #64]
+	WORD $0x4ebbd75d // fsub v29.4s, v26.4s, v27.4s
+	WORD $0x4e39d73c // fadd v28.4s, v25.4s, v25.4s
+	MOVD $563319535, R6
+	WORD $0x4e040cd8 // dup v24.4s, w6
+	WORD $0x4e3ccf98 // fmla v24.4s, v28.4s, v28.4s
+	WORD $0x4e3dcfb8 // fmla v24.4s, v29.4s, v29.4s
+	WORD $0x6ea1db17 // frsqrte v23.4s, v24.4s
+	MOVD $1065353216, R6
+	WORD $0x4e040cd6 // dup v22.4s, w6
+	MOVD $1056964608, R6
+	WORD $0x4e040cd5 // dup v21.4s, w6
+	WORD $0x6e37deb5 // fmul v21.4s, v21.4s, v23.4s
+	WORD $0x6e37df14 // fmul v20.4s, v24.4s, v23.4s
+	WORD $0x4eb7ce96 // fmls v22.4s, v20.4s, v23.4s
+	WORD $0x4e36ceb7 // fmla v23.4s, v21.4s, v22.4s
+	MOVD $-2147483648, R6
+	WORD $0x4e040cd6 // dup v22.4s, w6
+	WORD $0x4e3d1ed6 // and v22.16b, v22.16b, v29.16b
+	WORD $0x6e361fbd // eor v29.16b, v29.16b, v22.16b
+	WORD $0x6e361f9c // eor v28.16b, v28.16b, v22.16b
+	WORD $0x4e37cf1d // fmla v29.4s, v24.4s, v23.4s
+	WORD $0x6e37df37 // fmul v23.4s, v25.4s, v23.4s
+	WORD $0x6e37def7 // fmul v23.4s, v23.4s, v23.4s
+	WORD $0x4e37f7de // fmax v30.4s, v30.4s, v23.4s
+	MOVWU floor+104(FP), R6
+	WORD $0x4e040cd8 // dup v24.4s, w6
+	WORD $0x4e38d77b // fadd v27.4s, v27.4s, v24.4s
+	WORD $0x4e38d75a // fadd v26.4s, v26.4s, v24.4s
+	WORD $0x6e3adf7b // fmul v27.4s, v27.4s, v26.4s
+	WORD $0x6ea1db7b // frsqrte v27.4s, v27.4s
+	WORD $0x6e3bdf3b // fmul v27.4s, v25.4s, v27.4s
+	WORD $0x6e3bdf7b // fmul v27.4s, v27.4s, v27.4s
+	WORD $0x4e3bf7ff // fmax v31.4s, v31.4s, v27.4s
+	WORD $0x6e3cdf9b // fmul v27.4s, v28.4s, v28.4s
+	WORD $0x4e3dcfbb // fmla v27.4s, v29.4s, v29.4s
+	WORD $0x6ea1db7a // frsqrte v26.4s, v27.4s
+	MOVD $1065353216, R6
+	WORD $0x4e040cd8 // dup v24.4s, w6
+	MOVD $1056964608, R6
+	WORD $0x4e040cd7 // dup v23.4s, w6
+	WORD $0x6e3adef7 // fmul v23.4s, v23.4s, v26.4s
+	WORD $0x6e3adf76 // fmul v22.4s, v27.4s, v26.4s
+	WORD $0x4ebaced8 // fmls v24.4s, v22.4s, v26.4s
+	WORD $0x4e38cefa // fmla v26.4s, v23.4s, v24.4s
+	MOVD $1065353216, R6
+	WORD $0x4e040cd8 // dup v24.4s, w6
+	MOVD $1056964608, R6
+	WORD $0x4e040cd7 // dup v23.4s, w6
+	WORD $0x6e3adef7 // fmul v23.4s, v23.4s, v26.4s
+	WORD $0x6e3adf76 // fmul v22.4s, v27.4s, v26.4s
+	WORD $0x4ebaced8 // fmls v24.4s, v22.4s, v26.4s
+	WORD $0x4e38cefa // fmla v26.4s, v23.4s, v24.4s
+	WORD $0x6e3adfbd // fmul v29.4s, v29.4s, v26.4s
+	WORD $0x6e3adf9c // fmul v28.4s, v28.4s, v26.4s
+	FMOVQ F29, 0(R4)
+	FMOVQ F28, 16(R4)
+	ADD $80, R4, R4 // add x4, x4, #80
+	SUBS $1, R5 // subs x5, x5, #1
+	BNE l12 // bne l12
+l11:
+	FMOVQ 0(R3), F29 // ldr q29, [x3, #0]
+	FMOVQ 16(R3), F28 // ldr q28, [x3, #16]
+	MOVD $-1, R6
+	WORD $0x4e040cdb // dup v27.4s, w6
+	WORD $0x6e3a1f5a // eor v26.16b, v26.16b, v26.16b
+	WORD $0x6e1a637b // ext v27.16b, v27.16b, v26.16b, #12
+	WORD $0x6e3c1fba // eor v26.16b, v29.16b, v28.16b
+	WORD $0x4e3b1f5a // and v26.16b, v26.16b, v27.16b
+	WORD $0x4f3f577b // shl v27.4s, v27.4s, #31
+	WORD $0x6e3b1f9c // eor v28.16b, v28.16b, v27.16b
+	WORD $0x6e3a1fbd // eor v29.16b, v29.16b, v26.16b
+	WORD $0x6e3a1f9c // eor v28.16b, v28.16b, v26.16b
+	FMOVQ F29, 0(R3)
+	FMOVQ F28, 16(R3)
+l8:
+	MOVD short+96(FP), R3
+l13:
+	MOVD R2, R4
+	MOVD records_base+24(FP), R5
+	FMOVQ 0(R5), F29 // ldr q29, [x5, #0]
+	FMOVQ 16(R5), F28 // ldr q28, [x5, #16]
+	ADD $80, R5, R5 // add x5, x5, #80
+	ADD R0, R4, R7 // add x7, x4, x0
+	FMOVQ 0(R4), F25 // ldr q25, [x4, #0]
+	FMOVQ 0(R7), F24 // ldr q24, [x7, #0]
+	WORD $0x6e39dfbb // fmul v27.4s, v29.4s, v25.4s
+	WORD $0x6e38dfba // fmul v26.4s, v29.4s, v24.4s
+	WORD $0x4eb8cf9b // fmls v27.4s, v28.4s, v24.4s
+	WORD $0x4e39cf9a // fmla v26.4s, v28.4s, v25.4s
+	WORD $0x6e1a2359 // ext v25.16b, v26.16b, v26.16b, #4
+	WORD $0x6e1b6339 // ext v25.16b, v25.16b, v27.16b, #12
+	FMOVQ F25, 0(R4)
+	ADD R0, R4, R6 // add x6, x4, x0
+	ADD R0<<1, R4, R4
+	MOVD blocks+72(FP), R8
+	SUB $1, R8, R8 // sub x8, x8, #1
+l14:
+	FMOVQ 0(R5), F24 // ldr q24, [x5, #0]
+	FMOVQ 16(R5), F23 // ldr q23, [x5, #16]
+	ADD $80, R5, R5 // add x5, x5, #80
+	ADD R0, R4, R9 // add x9, x4, x0
+	FMOVQ 0(R4), F20 // ldr q20, [x4, #0]
+	FMOVQ 0(R9), F19 // ldr q19, [x9, #0]
+	WORD $0x6e34df16 // fmul v22.4s, v24.4s, v20.4s
+	WORD $0x6e33df15 // fmul v21.4s, v24.4s, v19.4s
+	WORD $0x4eb3cef6 // fmls v22.4s, v23.4s, v19.4s
+	WORD $0x4e34cef5 // fmla v21.4s, v23.4s, v20.4s
+	WORD $0x6e15235a // ext v26.16b, v26.16b, v21.16b, #4
+	FMOVQ F26, 0(R6)
+	WORD $0x6e16637b // ext v27.16b, v27.16b, v22.16b, #12
+	FMOVQ F27, 0(R4)
+	ADD R0, R4, R6 // add x6, x4, x0
+	ADD R0<<1, R4, R4
+	WORD $0x4eb61edb // orr v27.16b, v22.16b, v22.16b
+	WORD $0x4eb51eba // orr v26.16b, v21.16b, v21.16b
+	SUBS $1, R8 // subs x8, x8, #1
+	BNE l14 // bne l14
+	WORD $0x6e1b6378 // ext v24.16b, v27.16b, v27.16b, #12
+	WORD $0x6e182358 // ext v24.16b, v26.16b, v24.16b, #4
+	FMOVQ F24, 0(R6)
+	ADD $16, R2, R2 // add x2, x2, #16
+	SUBS $1, R3 // subs x3, x3, #1
+	BNE l13 // bne l13
+	MOVD records_base+24(FP), R3
+	MOVD nextRecords_base+48(FP), R4
+	MOVD R4, records_base+24(FP)
+	MOVD R3, nextRecords_base+48(FP)
 	SUBS $1, R1 // subs x1, x1, #1
-	BNE l1 // bne l1
+	BNE l5 // bne l5
 	WORD $0x6e1f43fd // ext v29.16b, v31.16b, v31.16b, #8
 	WORD $0x4e3df7ff // fmax v31.4s, v31.4s, v29.4s
 	WORD $0x6e1f23fd // ext v29.16b, v31.16b, v31.16b, #4
@@ -236,11 +348,11 @@ l6:
 	WORD $0x4e3df7de // fmax v30.4s, v30.4s, v29.4s
 	WORD $0x6e1e23dd // ext v29.16b, v30.16b, v30.16b, #4
 	WORD $0x4e3df7de // fmax v30.4s, v30.4s, v29.4s
-	FMOVS F31, cosine+88(FP)
-	FMOVS F30, sine+92(FP)
+	FMOVS F31, cosine+112(FP)
+	FMOVS F30, sine+116(FP)
 	RET
 
-// func sweepBlockNEON(quads []float32, stride, long, height int, floor float32) (cosine, sine float32)
+// func sweepBlockNEON(quads []float32, stride, long, short int, floor float32) (cosine, sine float32)
 TEXT ·sweepBlockNEON(SB), NOSPLIT, $0-64
 	WORD $0x6e3f1fff // eor v31.16b, v31.16b, v31.16b
 	WORD $0x6e3e1fde // eor v30.16b, v30.16b, v30.16b
@@ -335,8 +447,6 @@ l2:
 	MOVD R1, R3
 	ADD R0, R3, R4 // add x4, x3, x0
 	MOVD long+32(FP), R5
-	MOVD height+40(FP), R6
-	SUB R5, R6
 l3:
 	FMOVQ 0(R3), F22 // ldr q22, [x3, #0]
 	FMOVQ 0(R4), F21 // ldr q21, [x4, #0]
@@ -357,6 +467,7 @@ l3:
 	WORD $0x4e35cebc // fmla v28.4s, v21.4s, v21.4s
 	SUBS $1, R5 // subs x5, x5, #1
 	BNE l3 // bne l3
+	MOVD short+40(FP), R6
 l4:
 	FMOVQ 0(R3), F22 // ldr q22, [x3, #0]
 	FMOVQ 0(R4), F21 // ldr q21, [x4, #0]

@@ -4,10 +4,10 @@
 
 package kernels
 
-func sweep(quads, angles []float32, blocks, stride, long, height int, floor float32) (cosine, sine float32) {
-	return sweepGo(quads, angles, blocks, stride, long, height, floor)
+func sweep(quads, records, nextRecords []float32, blocks, stride, long, short int, floor float32) (cosine, sine float32) {
+	return sweepGo(quads, records, nextRecords, blocks, stride, long, short, floor)
 }
 
-func sweepBlock(quads []float32, stride, long, height int, floor float32) (cosine, sine float32) {
-	return sweepBlockGo(quads, stride, long, height, floor)
+func sweepBlock(quads []float32, stride, long, short int, floor float32) (cosine, sine float32) {
+	return sweepBlockGo(quads, stride, long, short, floor)
 }

@@ -6,13 +6,13 @@
 TEXT ·multiplyNEON(SB), NOSPLIT, $0-68
 	MOVW m+36(FP), R0
 	CMP $4, R0 // cmp r0, #4
-	BLT l1 // blt l1
-l2:
+	BLT l2 // blt l2
+l3:
 	MOVW n+40(FP), R1
 	MOVW $0, R2
 	CMP $8, R1 // cmp r1, #8
-	BLT l3 // blt l3
-l4:
+	BLT l4 // blt l4
+l5:
 	// Tile of 4×8.
 	WORD $0xf34ee1fe // veor q15, q15, q15
 	WORD $0xf34cc1fc // veor q14, q14, q14
@@ -34,8 +34,8 @@ l4:
 	ADD R4, R8, R9 // add r9, r8, r4
 	MOVW k+44(FP), R12
 	CMP $4, R12 // cmp r12, #4
-	BLT l5 // blt l5
-l6:
+	BLT l6 // blt l6
+l7:
 	WORD $0xf425ea8f // vld1.32 {d14, d15}, [r5]
 	ADD $16, R5, R11 // add r11, r5, #16
 	WORD $0xf42bca8f // vld1.32 {d12, d13}, [r11]
@@ -94,11 +94,11 @@ l6:
 	WORD $0xf3e80167 // vmla.f32 q8, q4, d7[1]
 	SUB $4, R12, R12 // sub r12, r12, #4
 	CMP $4, R12 // cmp r12, #4
-	BGE l6 // bge l6
-l5:
+	BGE l7 // bge l7
+l6:
 	CMP $1, R12 // cmp r12, #1
-	BLT l7 // blt l7
-l8:
+	BLT l8 // blt l8
+l9:
 	WORD $0xf4a30c8f // vld1.32 {d0[]}, [r3]
 	WORD $0xf425ea8f // vld1.32 {d14, d15}, [r5]
 	ADD $16, R5, R11 // add r11, r5, #16
@@ -120,8 +120,8 @@ l8:
 	WORD $0xf3ec4144 // vmla.f32 q10, q6, d4[0]
 	WORD $0xf3ec0146 // vmla.f32 q8, q6, d6[0]
 	SUB.S $1, R12 // subs r12, r12, #1
-	BNE l8 // bne l8
-l7:
+	BNE l9 // bne l9
+l8:
 	MOVW c_base+24(FP), R3
 	ADD R2, R3, R3 // add r3, r3, r2
 	MOVW ldc+56(FP), R4
@@ -131,7 +131,7 @@ l7:
 	MOVW beta+64(FP), R5
 	AND $2147483647, R5
 	CMP $0, R5 // cmp r5, #0
-	BEQ l10 // beq l10
+	BEQ l11 // beq l11
 	MOVW beta+64(FP), R6
 	WORD $0xeeac6b10 // vdup.32 q6, r6
 	WORD $0xf34eedde // vmul.f32 q15, q15, q7
@@ -178,8 +178,8 @@ l7:
 	ADD $16, R3, R11 // add r11, r3, #16
 	WORD $0xf44b0a8f // vst1.32 {d16, d17}, [r11]
 	ADD R4, R3, R3 // add r3, r3, r4
-	B l9
-l10:
+	B l10
+l11:
 	WORD $0xf34eedde // vmul.f32 q15, q15, q7
 	WORD $0xf443ea8f // vst1.32 {d30, d31}, [r3]
 	WORD $0xf34ccdde // vmul.f32 q14, q14, q7
@@ -204,15 +204,15 @@ l10:
 	ADD $16, R3, R11 // add r11, r3, #16
 	WORD $0xf44b0a8f // vst1.32 {d16, d17}, [r11]
 	ADD R4, R3, R3 // add r3, r3, r4
-l9:
+l10:
 	ADD $32, R2, R2 // add r2, r2, #32
 	SUB $8, R1, R1 // sub r1, r1, #8
 	CMP $8, R1 // cmp r1, #8
-	BGE l4 // bge l4
-l3:
+	BGE l5 // bge l5
+l4:
 	CMP $4, R1 // cmp r1, #4
-	BLT l11 // blt l11
-l12:
+	BLT l12 // blt l12
+l13:
 	// Tile of 4×4.
 	WORD $0xf34ee1fe // veor q15, q15, q15
 	WORD $0xf34cc1fc // veor q14, q14, q14
@@ -230,8 +230,8 @@ l12:
 	ADD R4, R8, R9 // add r9, r8, r4
 	MOVW k+44(FP), R12
 	CMP $1, R12 // cmp r12, #1
-	BLT l13 // blt l13
-l14:
+	BLT l14 // blt l14
+l15:
 	WORD $0xf4a30c8f // vld1.32 {d0[]}, [r3]
 	WORD $0xf4656a8f // vld1.32 {d22, d23}, [r5]
 	ADD R6, R5, R5 // add r5, r5, r6
@@ -247,8 +247,8 @@ l14:
 	WORD $0xf3e6a1c4 // vmla.f32 q13, q11, d4[0]
 	WORD $0xf3e681c6 // vmla.f32 q12, q11, d6[0]
 	SUB.S $1, R12 // subs r12, r12, #1
-	BNE l14 // bne l14
-l13:
+	BNE l15 // bne l15
+l14:
 	MOVW c_base+24(FP), R3
 	ADD R2, R3, R3 // add r3, r3, r2
 	MOVW ldc+56(FP), R4
@@ -258,7 +258,7 @@ l13:
 	MOVW beta+64(FP), R5
 	AND $2147483647, R5
 	CMP $0, R5 // cmp r5, #0
-	BEQ l16 // beq l16
+	BEQ l17 // beq l17
 	MOVW beta+64(FP), R6
 	WORD $0xeea46b90 // vdup.32 q10, r6
 	WORD $0xf34eedf6 // vmul.f32 q15, q15, q11
@@ -281,8 +281,8 @@ l13:
 	WORD $0xf2428df4 // vmla.f32 q12, q9, q10
 	WORD $0xf4438a8f // vst1.32 {d24, d25}, [r3]
 	ADD R4, R3, R3 // add r3, r3, r4
-	B l15
-l16:
+	B l16
+l17:
 	WORD $0xf34eedf6 // vmul.f32 q15, q15, q11
 	WORD $0xf443ea8f // vst1.32 {d30, d31}, [r3]
 	ADD R4, R3, R3 // add r3, r3, r4
@@ -295,14 +295,14 @@ l16:
 	WORD $0xf3488df6 // vmul.f32 q12, q12, q11
 	WORD $0xf4438a8f // vst1.32 {d24, d25}, [r3]
 	ADD R4, R3, R3 // add r3, r3, r4
-l15:
+l16:
 	ADD $16, R2, R2 // add r2, r2, #16
 	SUB $4, R1, R1 // sub r1, r1, #4
 	CMP $4, R1 // cmp r1, #4
-	BGE l12 // bge l12
-l11:
+	BGE l13 // bge l13
+l12:
 	CMP $0, R1 // cmp r1, #0
-	BEQ l17 // beq l17
+	BEQ l18 // beq l18
 	// Tile of 4×4.
 	WORD $0xf34ee1fe // veor q15, q15, q15
 	WORD $0xf34cc1fc // veor q14, q14, q14
@@ -320,20 +320,20 @@ l11:
 	ADD R4, R8, R9 // add r9, r8, r4
 	MOVW k+44(FP), R12
 	CMP $1, R12 // cmp r12, #1
-	BLT l18 // blt l18
-l19:
+	BLT l19 // blt l19
+l20:
 	WORD $0xf4a30c8f // vld1.32 {d0[]}, [r3]
 	WORD $0xf34661f6 // veor q11, q11, q11
 	WORD $0xf4e5680f // vld1.32 {d22[0]}, [r5]
 	CMP $1, R1 // cmp r1, #1
-	BEQ l20 // beq l20
+	BEQ l21 // beq l21
 	ADD $4, R5, R11 // add r11, r5, #4
 	WORD $0xf4eb688f // vld1.32 {d22[1]}, [r11]
 	CMP $2, R1 // cmp r1, #2
-	BEQ l20 // beq l20
+	BEQ l21 // beq l21
 	ADD $8, R5, R11 // add r11, r5, #8
 	WORD $0xf4eb780f // vld1.32 {d23[0]}, [r11]
-l20:
+l21:
 	ADD R6, R5, R5 // add r5, r5, r6
 	WORD $0xf4a72c8f // vld1.32 {d2[]}, [r7]
 	WORD $0xf4a84c8f // vld1.32 {d4[]}, [r8]
@@ -347,8 +347,8 @@ l20:
 	WORD $0xf3e6a1c4 // vmla.f32 q13, q11, d4[0]
 	WORD $0xf3e681c6 // vmla.f32 q12, q11, d6[0]
 	SUB.S $1, R12 // subs r12, r12, #1
-	BNE l19 // bne l19
-l18:
+	BNE l20 // bne l20
+l19:
 	MOVW c_base+24(FP), R3
 	ADD R2, R3, R3 // add r3, r3, r2
 	MOVW ldc+56(FP), R4
@@ -358,157 +358,159 @@ l18:
 	MOVW beta+64(FP), R5
 	AND $2147483647, R5
 	CMP $0, R5 // cmp r5, #0
-	BEQ l22 // beq l22
+	BEQ l23 // beq l23
 	MOVW beta+64(FP), R6
 	WORD $0xeea46b90 // vdup.32 q10, r6
 	WORD $0xf34eedf6 // vmul.f32 q15, q15, q11
 	WORD $0xf34221f2 // veor q9, q9, q9
 	WORD $0xf4e3280f // vld1.32 {d18[0]}, [r3]
 	CMP $1, R1 // cmp r1, #1
-	BEQ l23 // beq l23
+	BEQ l24 // beq l24
 	ADD $4, R3, R11 // add r11, r3, #4
 	WORD $0xf4eb288f // vld1.32 {d18[1]}, [r11]
 	CMP $2, R1 // cmp r1, #2
-	BEQ l23 // beq l23
+	BEQ l24 // beq l24
 	ADD $8, R3, R11 // add r11, r3, #8
 	WORD $0xf4eb380f // vld1.32 {d19[0]}, [r11]
-l23:
+l24:
 	WORD $0xf242edf4 // vmla.f32 q15, q9, q10
 	WORD $0xf4c3e80f // vst1.32 {d30[0]}, [r3]
 	CMP $1, R1 // cmp r1, #1
-	BEQ l24 // beq l24
+	BEQ l25 // beq l25
 	ADD $4, R3, R11 // add r11, r3, #4
 	WORD $0xf4cbe88f // vst1.32 {d30[1]}, [r11]
 	CMP $2, R1 // cmp r1, #2
-	BEQ l24 // beq l24
+	BEQ l25 // beq l25
 	ADD $8, R3, R11 // add r11, r3, #8
 	WORD $0xf4cbf80f // vst1.32 {d31[0]}, [r11]
-l24:
+l25:
 	ADD R4, R3, R3 // add r3, r3, r4
 	WORD $0xf34ccdf6 // vmul.f32 q14, q14, q11
 	WORD $0xf34221f2 // veor q9, q9, q9
 	WORD $0xf4e3280f // vld1.32 {d18[0]}, [r3]
 	CMP $1, R1 // cmp r1, #1
-	BEQ l25 // beq l25
+	BEQ l26 // beq l26
 	ADD $4, R3, R11 // add r11, r3, #4
 	WORD $0xf4eb288f // vld1.32 {d18[1]}, [r11]
 	CMP $2, R1 // cmp r1, #2
-	BEQ l25 // beq l25
+	BEQ l26 // beq l26
 	ADD $8, R3, R11 // add r11, r3, #8
 	WORD $0xf4eb380f // vld1.32 {d19[0]}, [r11]
-l25:
+l26:
 	WORD $0xf242cdf4 // vmla.f32 q14, q9, q10
 	WORD $0xf4c3c80f // vst1.32 {d28[0]}, [r3]
 	CMP $1, R1 // cmp r1, #1
-	BEQ l26 // beq l26
+	BEQ l27 // beq l27
 	ADD $4, R3, R11 // add r11, r3, #4
 	WORD $0xf4cbc88f // vst1.32 {d28[1]}, [r11]
 	CMP $2, R1 // cmp r1, #2
-	BEQ l26 // beq l26
+	BEQ l27 // beq l27
 	ADD $8, R3, R11 // add r11, r3, #8
 	WORD $0xf4cbd80f // vst1.32 {d29[0]}, [r11]
-l26:
+l27:
 	ADD R4, R3, R3 // add r3, r3, r4
 	WORD $0xf34aadf6 // vmul.f32 q13, q13, q11
 	WORD $0xf34221f2 // veor q9, q9, q9
 	WORD $0xf4e3280f // vld1.32 {d18[0]}, [r3]
 	CMP $1, R1 // cmp r1, #1
-	BEQ l27 // beq l27
+	BEQ l28 // beq l28
 	ADD $4, R3, R11 // add r11, r3, #4
 	WORD $0xf4eb288f // vld1.32 {d18[1]}, [r11]
 	CMP $2, R1 // cmp r1, #2
-	BEQ l27 // beq l27
+	BEQ l28 // beq l28
 	ADD $8, R3, R11 // add r11, r3, #8
 	WORD $0xf4eb380f // vld1.32 {d19[0]}, [r11]
-l27:
+l28:
 	WORD $0xf242adf4 // vmla.f32 q13, q9, q10
 	WORD $0xf4c3a80f // vst1.32 {d26[0]}, [r3]
 	CMP $1, R1 // cmp r1, #1
-	BEQ l28 // beq l28
+	BEQ l29 // beq l29
 	ADD $4, R3, R11 // add r11, r3, #4
 	WORD $0xf4cba88f // vst1.32 {d26[1]}, [r11]
 	CMP $2, R1 // cmp r1, #2
-	BEQ l28 // beq l28
+	BEQ l29 // beq l29
 	ADD $8, R3, R11 // add r11, r3, #8
 	WORD $0xf4cbb80f // vst1.32 {d27[0]}, [r11]
-l28:
+l29:
 	ADD R4, R3, R3 // add r3, r3, r4
 	WORD $0xf3488df6 // vmul.f32 q12, q12, q11
 	WORD $0xf34221f2 // veor q9, q9, q9
 	WORD $0xf4e3280f // vld1.32 {d18[0]}, [r3]
 	CMP $1, R1 // cmp r1, #1
-	BEQ l29 // beq l29
+	BEQ l30 // beq l30
 	ADD $4, R3, R11 // add r11, r3, #4
 	WORD $0xf4eb288f // vld1.32 {d18[1]}, [r11]
 	CMP $2, R1 // cmp r1, #2
-	BEQ l29 // beq l29
+	BEQ l30 // beq l30
 	ADD $8, R3, R11 // add r11, r3, #8
 	WORD $0xf4eb380f // vld1.32 {d19[0]}, [r11]
-l29:
+l30:
 	WORD $0xf2428df4 // vmla.f32 q12, q9, q10
 	WORD $0xf4c3880f // vst1.32 {d24[0]}, [r3]
 	CMP $1, R1 // cmp r1, #1
-	BEQ l30 // beq l30
+	BEQ l31 // beq l31
 	ADD $4, R3, R11 // add r11, r3, #4
 	WORD $0xf4cb888f // vst1.32 {d24[1]}, [r11]
 	CMP $2, R1 // cmp r1, #2
-	BEQ l30 // beq l30
+	BEQ l31 // beq l31
 	ADD $8, R3, R11 // add r11, r3, #8
 	WORD $0xf4cb980f // vst1.32 {d25[0]}, [r11]
-l30:
+l31:
 	ADD R4, R3, R3 // add r3, r3, r4
-	B l21
-l22:
+	B l22
+l23:
 	WORD $0xf34eedf6 // vmul.f32 q15, q15, q11
 	WORD $0xf4c3e80f // vst1.32 {d30[0]}, [r3]
 	CMP $1, R1 // cmp r1, #1
-	BEQ l31 // beq l31
+	BEQ l32 // beq l32
 	ADD $4, R3, R11 // add r11, r3, #4
 	WORD $0xf4cbe88f // vst1.32 {d30[1]}, [r11]
 	CMP $2, R1 // cmp r1, #2
-	BEQ l31 // beq l31
+	BEQ l32 // beq l32
 	ADD $8, R3, R11 // add r11, r3, #8
 	WORD $0xf4cbf80f // vst1.32 {d31[0]}, [r11]
-l31:
+l32:
 	ADD R4, R3, R3 // add r3, r3, r4
 	WORD $0xf34ccdf6 // vmul.f32 q14, q14, q11
 	WORD $0xf4c3c80f // vst1.32 {d28[0]}, [r3]
 	CMP $1, R1 // cmp r1, #1
-	BEQ l32 // beq l32
+	BEQ l33 // beq l33
 	ADD $4, R3, R11 // add r11, r3, #4
 	WORD $0xf4cbc88f // vst1.32 {d28[1]}, [r11]
 	CMP $2, R1 // cmp r1, #2
-	BEQ l32 // beq l32
+	BEQ l33 // beq l33
 	ADD $8, R3, R11 // add r11, r3, #8
 	WORD $0xf4cbd80f // vst1.32 {d29[0]}, [r11]
-l32:
+l33:
 	ADD R4, R3, R3 // add r3, r3, r4
 	WORD $0xf34aadf6 // vmul.f32 q13, q13, q11
 	WORD $0xf4c3a80f // vst1.32 {d26[0]}, [r3]
 	CMP $1, R1 // cmp r1, #1
-	BEQ l33 // beq l33
+	BEQ l34 // beq l34
 	ADD $4, R3, R11 // add r11, r3, #4
 	WORD $0xf4cba88f // vst1.32 {d26[1]}, [r11]
 	CMP $2, R1 // cmp r1, #2
-	BEQ l33 // beq l33
+	BEQ l34 // beq l34
 	ADD $8, R3, R11 // add r11, r3, #8
 	WORD $0xf4cbb80f // vst1.32 {d27[0]}, [r11]
-l33:
+l34:
 	ADD R4, R3, R3 // add r3, r3, r4
 	WORD $0xf3488df6 // vmul.f32 q12, q12, q11
 	WORD $0xf4c3880f // vst1.32 {d24[0]}, [r3]
 	CMP $1, R1 // cmp r1, #1
-	BEQ l34 // beq l34
+	BEQ l35 // beq l35
 	ADD $4, R3, R11 // add r11, r3, #4
 	WORD $0xf4cb888f // vst1.32 {d24[1]}, [r11]
 	CMP $2, R1 // cmp r1, #2
-	BEQ l34 // beq l34
+	BEQ l35 // beq l35
 	ADD $8, R3, R11 // add r11, r3, #8
 	WORD $0xf4cb980f // vst1.32 {d25[0]}, [r11]
-l34:
+l35:
 	ADD R4, R3, R3 // add r3, r3, r4
-l21:
-l17:
+l22:
+l18:
+	CMP $4, R0 // cmp r0, #4
+	BEQ l1 // beq l1
 	MOVW ldc+56(FP), R1
 	SLL $2, R1
 	MOVW c_base+24(FP), R2
@@ -525,16 +527,16 @@ l17:
 	MOVW R5, a_base+0(FP)
 	SUB $4, R0, R0 // sub r0, r0, #4
 	CMP $4, R0 // cmp r0, #4
-	BGE l2 // bge l2
-l1:
+	BGE l3 // bge l3
+l2:
 	CMP $1, R0 // cmp r0, #1
-	BLT l35 // blt l35
-l36:
+	BLT l36 // blt l36
+l37:
 	MOVW n+40(FP), R1
 	MOVW $0, R2
 	CMP $16, R1 // cmp r1, #16
-	BLT l37 // blt l37
-l38:
+	BLT l38 // blt l38
+l39:
 	// Tile of 1×16.
 	WORD $0xf34ee1fe // veor q15, q15, q15
 	WORD $0xf34cc1fc // veor q14, q14, q14
@@ -549,8 +551,8 @@ l38:
 	SLL $2, R6
 	MOVW k+44(FP), R7
 	CMP $1, R7 // cmp r7, #1
-	BLT l39 // blt l39
-l40:
+	BLT l40 // blt l40
+l41:
 	WORD $0xf4a30c8f // vld1.32 {d0[]}, [r3]
 	WORD $0xf4656a8f // vld1.32 {d22, d23}, [r5]
 	ADD $16, R5, R11 // add r11, r5, #16
@@ -566,8 +568,8 @@ l40:
 	WORD $0xf3e2a1c0 // vmla.f32 q13, q9, d0[0]
 	WORD $0xf3e081c0 // vmla.f32 q12, q8, d0[0]
 	SUB.S $1, R7 // subs r7, r7, #1
-	BNE l40 // bne l40
-l39:
+	BNE l41 // bne l41
+l40:
 	MOVW c_base+24(FP), R3
 	ADD R2, R3, R3 // add r3, r3, r2
 	MOVW ldc+56(FP), R4
@@ -577,7 +579,7 @@ l39:
 	MOVW beta+64(FP), R5
 	AND $2147483647, R5
 	CMP $0, R5 // cmp r5, #0
-	BEQ l42 // beq l42
+	BEQ l43 // beq l43
 	MOVW beta+64(FP), R6
 	WORD $0xeea46b90 // vdup.32 q10, r6
 	WORD $0xf34eedf6 // vmul.f32 q15, q15, q11
@@ -603,8 +605,8 @@ l39:
 	ADD $48, R3, R11 // add r11, r3, #48
 	WORD $0xf44b8a8f // vst1.32 {d24, d25}, [r11]
 	ADD R4, R3, R3 // add r3, r3, r4
-	B l41
-l42:
+	B l42
+l43:
 	WORD $0xf34eedf6 // vmul.f32 q15, q15, q11
 	WORD $0xf443ea8f // vst1.32 {d30, d31}, [r3]
 	WORD $0xf34ccdf6 // vmul.f32 q14, q14, q11
@@ -617,15 +619,15 @@ l42:
 	ADD $48, R3, R11 // add r11, r3, #48
 	WORD $0xf44b8a8f // vst1.32 {d24, d25}, [r11]
 	ADD R4, R3, R3 // add r3, r3, r4
-l41:
+l42:
 	ADD $64, R2, R2 // add r2, r2, #64
 	SUB $16, R1, R1 // sub r1, r1, #16
 	CMP $16, R1 // cmp r1, #16
-	BGE l38 // bge l38
-l37:
+	BGE l39 // bge l39
+l38:
 	CMP $8, R1 // cmp r1, #8
-	BLT l43 // blt l43
-l44:
+	BLT l44 // blt l44
+l45:
 	// Tile of 1×8.
 	WORD $0xf34ee1fe // veor q15, q15, q15
 	WORD $0xf34cc1fc // veor q14, q14, q14
@@ -638,8 +640,8 @@ l44:
 	SLL $2, R6
 	MOVW k+44(FP), R7
 	CMP $1, R7 // cmp r7, #1
-	BLT l45 // blt l45
-l46:
+	BLT l46 // blt l46
+l47:
 	WORD $0xf4a30c8f // vld1.32 {d0[]}, [r3]
 	WORD $0xf465aa8f // vld1.32 {d26, d27}, [r5]
 	ADD $16, R5, R11 // add r11, r5, #16
@@ -649,8 +651,8 @@ l46:
 	WORD $0xf3eae1c0 // vmla.f32 q15, q13, d0[0]
 	WORD $0xf3e8c1c0 // vmla.f32 q14, q12, d0[0]
 	SUB.S $1, R7 // subs r7, r7, #1
-	BNE l46 // bne l46
-l45:
+	BNE l47 // bne l47
+l46:
 	MOVW c_base+24(FP), R3
 	ADD R2, R3, R3 // add r3, r3, r2
 	MOVW ldc+56(FP), R4
@@ -660,7 +662,7 @@ l45:
 	MOVW beta+64(FP), R5
 	AND $2147483647, R5
 	CMP $0, R5 // cmp r5, #0
-	BEQ l48 // beq l48
+	BEQ l49 // beq l49
 	MOVW beta+64(FP), R6
 	WORD $0xeea86b90 // vdup.32 q12, r6
 	WORD $0xf34eedfa // vmul.f32 q15, q15, q13
@@ -674,23 +676,23 @@ l45:
 	ADD $16, R3, R11 // add r11, r3, #16
 	WORD $0xf44bca8f // vst1.32 {d28, d29}, [r11]
 	ADD R4, R3, R3 // add r3, r3, r4
-	B l47
-l48:
+	B l48
+l49:
 	WORD $0xf34eedfa // vmul.f32 q15, q15, q13
 	WORD $0xf443ea8f // vst1.32 {d30, d31}, [r3]
 	WORD $0xf34ccdfa // vmul.f32 q14, q14, q13
 	ADD $16, R3, R11 // add r11, r3, #16
 	WORD $0xf44bca8f // vst1.32 {d28, d29}, [r11]
 	ADD R4, R3, R3 // add r3, r3, r4
-l47:
+l48:
 	ADD $32, R2, R2 // add r2, r2, #32
 	SUB $8, R1, R1 // sub r1, r1, #8
 	CMP $8, R1 // cmp r1, #8
-	BGE l44 // bge l44
-l43:
+	BGE l45 // bge l45
+l44:
 	CMP $4, R1 // cmp r1, #4
-	BLT l49 // blt l49
-l50:
+	BLT l50 // blt l50
+l51:
 	// Tile of 1×4.
 	WORD $0xf34ee1fe // veor q15, q15, q15
 	MOVW a_base+0(FP), R3
@@ -702,16 +704,16 @@ l50:
 	SLL $2, R6
 	MOVW k+44(FP), R7
 	CMP $1, R7 // cmp r7, #1
-	BLT l51 // blt l51
-l52:
+	BLT l52 // blt l52
+l53:
 	WORD $0xf4a30c8f // vld1.32 {d0[]}, [r3]
 	WORD $0xf465ca8f // vld1.32 {d28, d29}, [r5]
 	ADD R6, R5, R5 // add r5, r5, r6
 	ADD $4, R3, R3 // add r3, r3, #4
 	WORD $0xf3ece1c0 // vmla.f32 q15, q14, d0[0]
 	SUB.S $1, R7 // subs r7, r7, #1
-	BNE l52 // bne l52
-l51:
+	BNE l53 // bne l53
+l52:
 	MOVW c_base+24(FP), R3
 	ADD R2, R3, R3 // add r3, r3, r2
 	MOVW ldc+56(FP), R4
@@ -721,7 +723,7 @@ l51:
 	MOVW beta+64(FP), R5
 	AND $2147483647, R5
 	CMP $0, R5 // cmp r5, #0
-	BEQ l54 // beq l54
+	BEQ l55 // beq l55
 	MOVW beta+64(FP), R6
 	WORD $0xeeaa6b90 // vdup.32 q13, r6
 	WORD $0xf34eedfc // vmul.f32 q15, q15, q14
@@ -729,19 +731,19 @@ l51:
 	WORD $0xf248edfa // vmla.f32 q15, q12, q13
 	WORD $0xf443ea8f // vst1.32 {d30, d31}, [r3]
 	ADD R4, R3, R3 // add r3, r3, r4
-	B l53
-l54:
+	B l54
+l55:
 	WORD $0xf34eedfc // vmul.f32 q15, q15, q14
 	WORD $0xf443ea8f // vst1.32 {d30, d31}, [r3]
 	ADD R4, R3, R3 // add r3, r3, r4
-l53:
+l54:
 	ADD $16, R2, R2 // add r2, r2, #16
 	SUB $4, R1, R1 // sub r1, r1, #4
 	CMP $4, R1 // cmp r1, #4
-	BGE l50 // bge l50
-l49:
+	BGE l51 // bge l51
+l50:
 	CMP $0, R1 // cmp r1, #0
-	BEQ l55 // beq l55
+	BEQ l56 // beq l56
 	// Tile of 1×4.
 	WORD $0xf34ee1fe // veor q15, q15, q15
 	MOVW a_base+0(FP), R3
@@ -753,26 +755,26 @@ l49:
 	SLL $2, R6
 	MOVW k+44(FP), R7
 	CMP $1, R7 // cmp r7, #1
-	BLT l56 // blt l56
-l57:
+	BLT l57 // blt l57
+l58:
 	WORD $0xf4a30c8f // vld1.32 {d0[]}, [r3]
 	WORD $0xf34cc1fc // veor q14, q14, q14
 	WORD $0xf4e5c80f // vld1.32 {d28[0]}, [r5]
 	CMP $1, R1 // cmp r1, #1
-	BEQ l58 // beq l58
+	BEQ l59 // beq l59
 	ADD $4, R5, R11 // add r11, r5, #4
 	WORD $0xf4ebc88f // vld1.32 {d28[1]}, [r11]
 	CMP $2, R1 // cmp r1, #2
-	BEQ l58 // beq l58
+	BEQ l59 // beq l59
 	ADD $8, R5, R11 // add r11, r5, #8
 	WORD $0xf4ebd80f // vld1.32 {d29[0]}, [r11]
-l58:
+l59:
 	ADD R6, R5, R5 // add r5, r5, r6
 	ADD $4, R3, R3 // add r3, r3, #4
 	WORD $0xf3ece1c0 // vmla.f32 q15, q14, d0[0]
 	SUB.S $1, R7 // subs r7, r7, #1
-	BNE l57 // bne l57
-l56:
+	BNE l58 // bne l58
+l57:
 	MOVW c_base+24(FP), R3
 	ADD R2, R3, R3 // add r3, r3, r2
 	MOVW ldc+56(FP), R4
@@ -782,36 +784,22 @@ l56:
 	MOVW beta+64(FP), R5
 	AND $2147483647, R5
 	CMP $0, R5 // cmp r5, #0
-	BEQ l60 // beq l60
+	BEQ l61 // beq l61
 	MOVW beta+64(FP), R6
 	WORD $0xeeaa6b90 // vdup.32 q13, r6
 	WORD $0xf34eedfc // vmul.f32 q15, q15, q14
 	WORD $0xf34881f8 // veor q12, q12, q12
 	WORD $0xf4e3880f // vld1.32 {d24[0]}, [r3]
 	CMP $1, R1 // cmp r1, #1
-	BEQ l61 // beq l61
+	BEQ l62 // beq l62
 	ADD $4, R3, R11 // add r11, r3, #4
 	WORD $0xf4eb888f // vld1.32 {d24[1]}, [r11]
 	CMP $2, R1 // cmp r1, #2
-	BEQ l61 // beq l61
+	BEQ l62 // beq l62
 	ADD $8, R3, R11 // add r11, r3, #8
 	WORD $0xf4eb980f // vld1.32 {d25[0]}, [r11]
-l61:
-	WORD $0xf248edfa // vmla.f32 q15, q12, q13
-	WORD $0xf4c3e80f // vst1.32 {d30[0]}, [r3]
-	CMP $1, R1 // cmp r1, #1
-	BEQ l62 // beq l62
-	ADD $4, R3, R11 // add r11, r3, #4
-	WORD $0xf4cbe88f // vst1.32 {d30[1]}, [r11]
-	CMP $2, R1 // cmp r1, #2
-	BEQ l62 // beq l62
-	ADD $8, R3, R11 // add r11, r3, #8
-	WORD $0xf4cbf80f // vst1.32 {d31[0]}, [r11]
 l62:
-	ADD R4, R3, R3 // add r3, r3, r4
-	B l59
-l60:
-	WORD $0xf34eedfc // vmul.f32 q15, q15, q14
+	WORD $0xf248edfa // vmla.f32 q15, q12, q13
 	WORD $0xf4c3e80f // vst1.32 {d30[0]}, [r3]
 	CMP $1, R1 // cmp r1, #1
 	BEQ l63 // beq l63
@@ -823,8 +811,24 @@ l60:
 	WORD $0xf4cbf80f // vst1.32 {d31[0]}, [r11]
 l63:
 	ADD R4, R3, R3 // add r3, r3, r4
-l59:
-l55:
+	B l60
+l61:
+	WORD $0xf34eedfc // vmul.f32 q15, q15, q14
+	WORD $0xf4c3e80f // vst1.32 {d30[0]}, [r3]
+	CMP $1, R1 // cmp r1, #1
+	BEQ l64 // beq l64
+	ADD $4, R3, R11 // add r11, r3, #4
+	WORD $0xf4cbe88f // vst1.32 {d30[1]}, [r11]
+	CMP $2, R1 // cmp r1, #2
+	BEQ l64 // beq l64
+	ADD $8, R3, R11 // add r11, r3, #8
+	WORD $0xf4cbf80f // vst1.32 {d31[0]}, [r11]
+l64:
+	ADD R4, R3, R3 // add r3, r3, r4
+l60:
+l56:
+	CMP $1, R0 // cmp r0, #1
+	BEQ l1 // beq l1
 	MOVW ldc+56(FP), R1
 	SLL $2, R1
 	MOVW c_base+24(FP), R2
@@ -840,21 +844,22 @@ l55:
 	ADD R6, R5, R5 // add r5, r5, r6
 	MOVW R5, a_base+0(FP)
 	SUB.S $1, R0 // subs r0, r0, #1
-	BNE l36 // bne l36
-l35:
+	BNE l37 // bne l37
+l36:
+l1:
 	RET
 
 // func multiplyTransposedNEON(a, b, c []float32, m, n, k, lda, ldb, ldc int, alpha, beta float32)
 TEXT ·multiplyTransposedNEON(SB), NOSPLIT, $0-68
 	MOVW m+36(FP), R0
 	CMP $4, R0 // cmp r0, #4
-	BLT l1 // blt l1
-l2:
+	BLT l2 // blt l2
+l3:
 	MOVW n+40(FP), R1
 	MOVW $0, R2
 	CMP $12, R1 // cmp r1, #12
-	BLT l3 // blt l3
-l4:
+	BLT l4 // blt l4
+l5:
 	// Tile of 4×12.
 	WORD $0xf34ee1fe // veor q15, q15, q15
 	WORD $0xf34cc1fc // veor q14, q14, q14
@@ -877,8 +882,8 @@ l4:
 	SLL $2, R6
 	MOVW k+44(FP), R7
 	CMP $4, R7 // cmp r7, #4
-	BLT l5 // blt l5
-l6:
+	BLT l6 // blt l6
+l7:
 	WORD $0xf4230a8f // vld1.32 {d0, d1}, [r3]
 	WORD $0xf4256a8f // vld1.32 {d6, d7}, [r5]
 	ADD $16, R5, R11 // add r11, r5, #16
@@ -961,11 +966,11 @@ l6:
 	WORD $0xf3a28161 // vmla.f32 q4, q1, d1[1]
 	SUB $4, R7, R7 // sub r7, r7, #4
 	CMP $4, R7 // cmp r7, #4
-	BGE l6 // bge l6
-l5:
+	BGE l7 // bge l7
+l6:
 	CMP $1, R7 // cmp r7, #1
-	BLT l7 // blt l7
-l8:
+	BLT l8 // blt l8
+l9:
 	WORD $0xf4230a8f // vld1.32 {d0, d1}, [r3]
 	WORD $0xf4256a8f // vld1.32 {d6, d7}, [r5]
 	ADD $16, R5, R11 // add r11, r5, #16
@@ -987,8 +992,8 @@ l8:
 	WORD $0xf3a2e141 // vmla.f32 q7, q1, d1[0]
 	WORD $0xf3a28161 // vmla.f32 q4, q1, d1[1]
 	SUB.S $1, R7 // subs r7, r7, #1
-	BNE l8 // bne l8
-l7:
+	BNE l9 // bne l9
+l8:
 	MOVW c_base+24(FP), R3
 	ADD R2, R3, R3 // add r3, r3, r2
 	MOVW ldc+56(FP), R4
@@ -998,7 +1003,7 @@ l7:
 	MOVW beta+64(FP), R5
 	AND $2147483647, R5
 	CMP $0, R5 // cmp r5, #0
-	BEQ l10 // beq l10
+	BEQ l11 // beq l11
 	MOVW beta+64(FP), R6
 	WORD $0xeea46b10 // vdup.32 q2, r6
 	WORD $0xf34eedd6 // vmul.f32 q15, q15, q3
@@ -1069,8 +1074,8 @@ l7:
 	ADD $32, R3, R11 // add r11, r3, #32
 	WORD $0xf40b8a8f // vst1.32 {d8, d9}, [r11]
 	ADD R4, R3, R3 // add r3, r3, r4
-	B l9
-l10:
+	B l10
+l11:
 	WORD $0xf34eedd6 // vmul.f32 q15, q15, q3
 	WORD $0xf443ea8f // vst1.32 {d30, d31}, [r3]
 	WORD $0xf34ccdd6 // vmul.f32 q14, q14, q3
@@ -1107,15 +1112,15 @@ l10:
 	ADD $32, R3, R11 // add r11, r3, #32
 	WORD $0xf40b8a8f // vst1.32 {d8, d9}, [r11]
 	ADD R4, R3, R3 // add r3, r3, r4
-l9:
+l10:
 	ADD $48, R2, R2 // add r2, r2, #48
 	SUB $12, R1, R1 // sub r1, r1, #12
 	CMP $12, R1 // cmp r1, #12
-	BGE l4 // bge l4
-l3:
+	BGE l5 // bge l5
+l4:
 	CMP $8, R1 // cmp r1, #8
-	BLT l11 // blt l11
-l12:
+	BLT l12 // blt l12
+l13:
 	// Tile of 4×8.
 	WORD $0xf34ee1fe // veor q15, q15, q15
 	WORD $0xf34cc1fc // veor q14, q14, q14
@@ -1134,8 +1139,8 @@ l12:
 	SLL $2, R6
 	MOVW k+44(FP), R7
 	CMP $4, R7 // cmp r7, #4
-	BLT l13 // blt l13
-l14:
+	BLT l14 // blt l14
+l15:
 	WORD $0xf4230a8f // vld1.32 {d0, d1}, [r3]
 	WORD $0xf425ea8f // vld1.32 {d14, d15}, [r5]
 	ADD $16, R5, R11 // add r11, r5, #16
@@ -1194,11 +1199,11 @@ l14:
 	WORD $0xf3ec0161 // vmla.f32 q8, q6, d1[1]
 	SUB $4, R7, R7 // sub r7, r7, #4
 	CMP $4, R7 // cmp r7, #4
-	BGE l14 // bge l14
-l13:
+	BGE l15 // bge l15
+l14:
 	CMP $1, R7 // cmp r7, #1
-	BLT l15 // blt l15
-l16:
+	BLT l16 // blt l16
+l17:
 	WORD $0xf4230a8f // vld1.32 {d0, d1}, [r3]
 	WORD $0xf425ea8f // vld1.32 {d14, d15}, [r5]
 	ADD $16, R5, R11 // add r11, r5, #16
@@ -1214,8 +1219,8 @@ l16:
 	WORD $0xf3ec4141 // vmla.f32 q10, q6, d1[0]
 	WORD $0xf3ec0161 // vmla.f32 q8, q6, d1[1]
 	SUB.S $1, R7 // subs r7, r7, #1
-	BNE l16 // bne l16
-l15:
+	BNE l17 // bne l17
+l16:
 	MOVW c_base+24(FP), R3
 	ADD R2, R3, R3 // add r3, r3, r2
 	MOVW ldc+56(FP), R4
@@ -1225,7 +1230,7 @@ l15:
 	MOVW beta+64(FP), R5
 	AND $2147483647, R5
 	CMP $0, R5 // cmp r5, #0
-	BEQ l18 // beq l18
+	BEQ l19 // beq l19
 	MOVW beta+64(FP), R6
 	WORD $0xeeac6b10 // vdup.32 q6, r6
 	WORD $0xf34eedde // vmul.f32 q15, q15, q7
@@ -1272,8 +1277,8 @@ l15:
 	ADD $16, R3, R11 // add r11, r3, #16
 	WORD $0xf44b0a8f // vst1.32 {d16, d17}, [r11]
 	ADD R4, R3, R3 // add r3, r3, r4
-	B l17
-l18:
+	B l18
+l19:
 	WORD $0xf34eedde // vmul.f32 q15, q15, q7
 	WORD $0xf443ea8f // vst1.32 {d30, d31}, [r3]
 	WORD $0xf34ccdde // vmul.f32 q14, q14, q7
@@ -1298,15 +1303,15 @@ l18:
 	ADD $16, R3, R11 // add r11, r3, #16
 	WORD $0xf44b0a8f // vst1.32 {d16, d17}, [r11]
 	ADD R4, R3, R3 // add r3, r3, r4
-l17:
+l18:
 	ADD $32, R2, R2 // add r2, r2, #32
 	SUB $8, R1, R1 // sub r1, r1, #8
 	CMP $8, R1 // cmp r1, #8
-	BGE l12 // bge l12
-l11:
+	BGE l13 // bge l13
+l12:
 	CMP $4, R1 // cmp r1, #4
-	BLT l19 // blt l19
-l20:
+	BLT l20 // blt l20
+l21:
 	// Tile of 4×4.
 	WORD $0xf34ee1fe // veor q15, q15, q15
 	WORD $0xf34cc1fc // veor q14, q14, q14
@@ -1321,8 +1326,8 @@ l20:
 	SLL $2, R6
 	MOVW k+44(FP), R7
 	CMP $1, R7 // cmp r7, #1
-	BLT l21 // blt l21
-l22:
+	BLT l22 // blt l22
+l23:
 	WORD $0xf4230a8f // vld1.32 {d0, d1}, [r3]
 	WORD $0xf4656a8f // vld1.32 {d22, d23}, [r5]
 	ADD R6, R5, R5 // add r5, r5, r6
@@ -1332,8 +1337,8 @@ l22:
 	WORD $0xf3e6a1c1 // vmla.f32 q13, q11, d1[0]
 	WORD $0xf3e681e1 // vmla.f32 q12, q11, d1[1]
 	SUB.S $1, R7 // subs r7, r7, #1
-	BNE l22 // bne l22
-l21:
+	BNE l23 // bne l23
+l22:
 	MOVW c_base+24(FP), R3
 	ADD R2, R3, R3 // add r3, r3, r2
 	MOVW ldc+56(FP), R4
@@ -1343,7 +1348,7 @@ l21:
 	MOVW beta+64(FP), R5
 	AND $2147483647, R5
 	CMP $0, R5 // cmp r5, #0
-	BEQ l24 // beq l24
+	BEQ l25 // beq l25
 	MOVW beta+64(FP), R6
 	WORD $0xeea46b90 // vdup.32 q10, r6
 	WORD $0xf34eedf6 // vmul.f32 q15, q15, q11
@@ -1366,8 +1371,8 @@ l21:
 	WORD $0xf2428df4 // vmla.f32 q12, q9, q10
 	WORD $0xf4438a8f // vst1.32 {d24, d25}, [r3]
 	ADD R4, R3, R3 // add r3, r3, r4
-	B l23
-l24:
+	B l24
+l25:
 	WORD $0xf34eedf6 // vmul.f32 q15, q15, q11
 	WORD $0xf443ea8f // vst1.32 {d30, d31}, [r3]
 	ADD R4, R3, R3 // add r3, r3, r4
@@ -1380,14 +1385,14 @@ l24:
 	WORD $0xf3488df6 // vmul.f32 q12, q12, q11
 	WORD $0xf4438a8f // vst1.32 {d24, d25}, [r3]
 	ADD R4, R3, R3 // add r3, r3, r4
-l23:
+l24:
 	ADD $16, R2, R2 // add r2, r2, #16
 	SUB $4, R1, R1 // sub r1, r1, #4
 	CMP $4, R1 // cmp r1, #4
-	BGE l20 // bge l20
-l19:
+	BGE l21 // bge l21
+l20:
 	CMP $0, R1 // cmp r1, #0
-	BEQ l25 // beq l25
+	BEQ l26 // beq l26
 	// Tile of 4×4.
 	WORD $0xf34ee1fe // veor q15, q15, q15
 	WORD $0xf34cc1fc // veor q14, q14, q14
@@ -1402,20 +1407,20 @@ l19:
 	SLL $2, R6
 	MOVW k+44(FP), R7
 	CMP $1, R7 // cmp r7, #1
-	BLT l26 // blt l26
-l27:
+	BLT l27 // blt l27
+l28:
 	WORD $0xf4230a8f // vld1.32 {d0, d1}, [r3]
 	WORD $0xf34661f6 // veor q11, q11, q11
 	WORD $0xf4e5680f // vld1.32 {d22[0]}, [r5]
 	CMP $1, R1 // cmp r1, #1
-	BEQ l28 // beq l28
+	BEQ l29 // beq l29
 	ADD $4, R5, R11 // add r11, r5, #4
 	WORD $0xf4eb688f // vld1.32 {d22[1]}, [r11]
 	CMP $2, R1 // cmp r1, #2
-	BEQ l28 // beq l28
+	BEQ l29 // beq l29
 	ADD $8, R5, R11 // add r11, r5, #8
 	WORD $0xf4eb780f // vld1.32 {d23[0]}, [r11]
-l28:
+l29:
 	ADD R6, R5, R5 // add r5, r5, r6
 	ADD R4, R3, R3 // add r3, r3, r4
 	WORD $0xf3e6e1c0 // vmla.f32 q15, q11, d0[0]
@@ -1423,8 +1428,8 @@ l28:
 	WORD $0xf3e6a1c1 // vmla.f32 q13, q11, d1[0]
 	WORD $0xf3e681e1 // vmla.f32 q12, q11, d1[1]
 	SUB.S $1, R7 // subs r7, r7, #1
-	BNE l27 // bne l27
-l26:
+	BNE l28 // bne l28
+l27:
 	MOVW c_base+24(FP), R3
 	ADD R2, R3, R3 // add r3, r3, r2
 	MOVW ldc+56(FP), R4
@@ -1434,157 +1439,159 @@ l26:
 	MOVW beta+64(FP), R5
 	AND $2147483647, R5
 	CMP $0, R5 // cmp r5, #0
-	BEQ l30 // beq l30
+	BEQ l31 // beq l31
 	MOVW beta+64(FP), R6
 	WORD $0xeea46b90 // vdup.32 q10, r6
 	WORD $0xf34eedf6 // vmul.f32 q15, q15, q11
 	WORD $0xf34221f2 // veor q9, q9, q9
 	WORD $0xf4e3280f // vld1.32 {d18[0]}, [r3]
 	CMP $1, R1 // cmp r1, #1
-	BEQ l31 // beq l31
+	BEQ l32 // beq l32
 	ADD $4, R3, R11 // add r11, r3, #4
 	WORD $0xf4eb288f // vld1.32 {d18[1]}, [r11]
 	CMP $2, R1 // cmp r1, #2
-	BEQ l31 // beq l31
+	BEQ l32 // beq l32
 	ADD $8, R3, R11 // add r11, r3, #8
 	WORD $0xf4eb380f // vld1.32 {d19[0]}, [r11]
-l31:
+l32:
 	WORD $0xf242edf4 // vmla.f32 q15, q9, q10
 	WORD $0xf4c3e80f // vst1.32 {d30[0]}, [r3]
 	CMP $1, R1 // cmp r1, #1
-	BEQ l32 // beq l32
+	BEQ l33 // beq l33
 	ADD $4, R3, R11 // add r11, r3, #4
 	WORD $0xf4cbe88f // vst1.32 {d30[1]}, [r11]
 	CMP $2, R1 // cmp r1, #2
-	BEQ l32 // beq l32
+	BEQ l33 // beq l33
 	ADD $8, R3, R11 // add r11, r3, #8
 	WORD $0xf4cbf80f // vst1.32 {d31[0]}, [r11]
-l32:
+l33:
 	ADD R4, R3, R3 // add r3, r3, r4
 	WORD $0xf34ccdf6 // vmul.f32 q14, q14, q11
 	WORD $0xf34221f2 // veor q9, q9, q9
 	WORD $0xf4e3280f // vld1.32 {d18[0]}, [r3]
 	CMP $1, R1 // cmp r1, #1
-	BEQ l33 // beq l33
+	BEQ l34 // beq l34
 	ADD $4, R3, R11 // add r11, r3, #4
 	WORD $0xf4eb288f // vld1.32 {d18[1]}, [r11]
 	CMP $2, R1 // cmp r1, #2
-	BEQ l33 // beq l33
+	BEQ l34 // beq l34
 	ADD $8, R3, R11 // add r11, r3, #8
 	WORD $0xf4eb380f // vld1.32 {d19[0]}, [r11]
-l33:
+l34:
 	WORD $0xf242cdf4 // vmla.f32 q14, q9, q10
 	WORD $0xf4c3c80f // vst1.32 {d28[0]}, [r3]
 	CMP $1, R1 // cmp r1, #1
-	BEQ l34 // beq l34
+	BEQ l35 // beq l35
 	ADD $4, R3, R11 // add r11, r3, #4
 	WORD $0xf4cbc88f // vst1.32 {d28[1]}, [r11]
 	CMP $2, R1 // cmp r1, #2
-	BEQ l34 // beq l34
+	BEQ l35 // beq l35
 	ADD $8, R3, R11 // add r11, r3, #8
 	WORD $0xf4cbd80f // vst1.32 {d29[0]}, [r11]
-l34:
+l35:
 	ADD R4, R3, R3 // add r3, r3, r4
 	WORD $0xf34aadf6 // vmul.f32 q13, q13, q11
 	WORD $0xf34221f2 // veor q9, q9, q9
 	WORD $0xf4e3280f // vld1.32 {d18[0]}, [r3]
 	CMP $1, R1 // cmp r1, #1
-	BEQ l35 // beq l35
+	BEQ l36 // beq l36
 	ADD $4, R3, R11 // add r11, r3, #4
 	WORD $0xf4eb288f // vld1.32 {d18[1]}, [r11]
 	CMP $2, R1 // cmp r1, #2
-	BEQ l35 // beq l35
+	BEQ l36 // beq l36
 	ADD $8, R3, R11 // add r11, r3, #8
 	WORD $0xf4eb380f // vld1.32 {d19[0]}, [r11]
-l35:
+l36:
 	WORD $0xf242adf4 // vmla.f32 q13, q9, q10
 	WORD $0xf4c3a80f // vst1.32 {d26[0]}, [r3]
 	CMP $1, R1 // cmp r1, #1
-	BEQ l36 // beq l36
+	BEQ l37 // beq l37
 	ADD $4, R3, R11 // add r11, r3, #4
 	WORD $0xf4cba88f // vst1.32 {d26[1]}, [r11]
 	CMP $2, R1 // cmp r1, #2
-	BEQ l36 // beq l36
+	BEQ l37 // beq l37
 	ADD $8, R3, R11 // add r11, r3, #8
 	WORD $0xf4cbb80f // vst1.32 {d27[0]}, [r11]
-l36:
+l37:
 	ADD R4, R3, R3 // add r3, r3, r4
 	WORD $0xf3488df6 // vmul.f32 q12, q12, q11
 	WORD $0xf34221f2 // veor q9, q9, q9
 	WORD $0xf4e3280f // vld1.32 {d18[0]}, [r3]
 	CMP $1, R1 // cmp r1, #1
-	BEQ l37 // beq l37
+	BEQ l38 // beq l38
 	ADD $4, R3, R11 // add r11, r3, #4
 	WORD $0xf4eb288f // vld1.32 {d18[1]}, [r11]
 	CMP $2, R1 // cmp r1, #2
-	BEQ l37 // beq l37
+	BEQ l38 // beq l38
 	ADD $8, R3, R11 // add r11, r3, #8
 	WORD $0xf4eb380f // vld1.32 {d19[0]}, [r11]
-l37:
+l38:
 	WORD $0xf2428df4 // vmla.f32 q12, q9, q10
 	WORD $0xf4c3880f // vst1.32 {d24[0]}, [r3]
 	CMP $1, R1 // cmp r1, #1
-	BEQ l38 // beq l38
+	BEQ l39 // beq l39
 	ADD $4, R3, R11 // add r11, r3, #4
 	WORD $0xf4cb888f // vst1.32 {d24[1]}, [r11]
 	CMP $2, R1 // cmp r1, #2
-	BEQ l38 // beq l38
+	BEQ l39 // beq l39
 	ADD $8, R3, R11 // add r11, r3, #8
 	WORD $0xf4cb980f // vst1.32 {d25[0]}, [r11]
-l38:
+l39:
 	ADD R4, R3, R3 // add r3, r3, r4
-	B l29
-l30:
+	B l30
+l31:
 	WORD $0xf34eedf6 // vmul.f32 q15, q15, q11
 	WORD $0xf4c3e80f // vst1.32 {d30[0]}, [r3]
 	CMP $1, R1 // cmp r1, #1
-	BEQ l39 // beq l39
+	BEQ l40 // beq l40
 	ADD $4, R3, R11 // add r11, r3, #4
 	WORD $0xf4cbe88f // vst1.32 {d30[1]}, [r11]
 	CMP $2, R1 // cmp r1, #2
-	BEQ l39 // beq l39
+	BEQ l40 // beq l40
 	ADD $8, R3, R11 // add r11, r3, #8
 	WORD $0xf4cbf80f // vst1.32 {d31[0]}, [r11]
-l39:
+l40:
 	ADD R4, R3, R3 // add r3, r3, r4
 	WORD $0xf34ccdf6 // vmul.f32 q14, q14, q11
 	WORD $0xf4c3c80f // vst1.32 {d28[0]}, [r3]
 	CMP $1, R1 // cmp r1, #1
-	BEQ l40 // beq l40
+	BEQ l41 // beq l41
 	ADD $4, R3, R11 // add r11, r3, #4
 	WORD $0xf4cbc88f // vst1.32 {d28[1]}, [r11]
 	CMP $2, R1 // cmp r1, #2
-	BEQ l40 // beq l40
+	BEQ l41 // beq l41
 	ADD $8, R3, R11 // add r11, r3, #8
 	WORD $0xf4cbd80f // vst1.32 {d29[0]}, [r11]
-l40:
+l41:
 	ADD R4, R3, R3 // add r3, r3, r4
 	WORD $0xf34aadf6 // vmul.f32 q13, q13, q11
 	WORD $0xf4c3a80f // vst1.32 {d26[0]}, [r3]
 	CMP $1, R1 // cmp r1, #1
-	BEQ l41 // beq l41
+	BEQ l42 // beq l42
 	ADD $4, R3, R11 // add r11, r3, #4
 	WORD $0xf4cba88f // vst1.32 {d26[1]}, [r11]
 	CMP $2, R1 // cmp r1, #2
-	BEQ l41 // beq l41
+	BEQ l42 // beq l42
 	ADD $8, R3, R11 // add r11, r3, #8
 	WORD $0xf4cbb80f // vst1.32 {d27[0]}, [r11]
-l41:
+l42:
 	ADD R4, R3, R3 // add r3, r3, r4
 	WORD $0xf3488df6 // vmul.f32 q12, q12, q11
 	WORD $0xf4c3880f // vst1.32 {d24[0]}, [r3]
 	CMP $1, R1 // cmp r1, #1
-	BEQ l42 // beq l42
+	BEQ l43 // beq l43
 	ADD $4, R3, R11 // add r11, r3, #4
 	WORD $0xf4cb888f // vst1.32 {d24[1]}, [r11]
 	CMP $2, R1 // cmp r1, #2
-	BEQ l42 // beq l42
+	BEQ l43 // beq l43
 	ADD $8, R3, R11 // add r11, r3, #8
 	WORD $0xf4cb980f // vst1.32 {d25[0]}, [r11]
-l42:
+l43:
 	ADD R4, R3, R3 // add r3, r3, r4
-l29:
-l25:
+l30:
+l26:
+	CMP $4, R0 // cmp r0, #4
+	BEQ l1 // beq l1
 	MOVW ldc+56(FP), R1
 	SLL $2, R1
 	MOVW c_base+24(FP), R2
@@ -1602,16 +1609,16 @@ l25:
 	MOVW R5, a_base+0(FP)
 	SUB $4, R0, R0 // sub r0, r0, #4
 	CMP $4, R0 // cmp r0, #4
-	BGE l2 // bge l2
-l1:
+	BGE l3 // bge l3
+l2:
 	CMP $1, R0 // cmp r0, #1
-	BLT l43 // blt l43
-l44:
+	BLT l44 // blt l44
+l45:
 	MOVW n+40(FP), R1
 	MOVW $0, R2
 	CMP $16, R1 // cmp r1, #16
-	BLT l45 // blt l45
-l46:
+	BLT l46 // blt l46
+l47:
 	// Tile of 1×16.
 	WORD $0xf34ee1fe // veor q15, q15, q15
 	WORD $0xf34cc1fc // veor q14, q14, q14
@@ -1626,8 +1633,8 @@ l46:
 	SLL $2, R6
 	MOVW k+44(FP), R7
 	CMP $1, R7 // cmp r7, #1
-	BLT l47 // blt l47
-l48:
+	BLT l48 // blt l48
+l49:
 	WORD $0xf4a30c8f // vld1.32 {d0[]}, [r3]
 	WORD $0xf4656a8f // vld1.32 {d22, d23}, [r5]
 	ADD $16, R5, R11 // add r11, r5, #16
@@ -1643,8 +1650,8 @@ l48:
 	WORD $0xf3e2a1c0 // vmla.f32 q13, q9, d0[0]
 	WORD $0xf3e081c0 // vmla.f32 q12, q8, d0[0]
 	SUB.S $1, R7 // subs r7, r7, #1
-	BNE l48 // bne l48
-l47:
+	BNE l49 // bne l49
+l48:
 	MOVW c_base+24(FP), R3
 	ADD R2, R3, R3 // add r3, r3, r2
 	MOVW ldc+56(FP), R4
@@ -1654,7 +1661,7 @@ l47:
 	MOVW beta+64(FP), R5
 	AND $2147483647, R5
 	CMP $0, R5 // cmp r5, #0
-	BEQ l50 // beq l50
+	BEQ l51 // beq l51
 	MOVW beta+64(FP), R6
 	WORD $0xeea46b90 // vdup.32 q10, r6
 	WORD $0xf34eedf6 // vmul.f32 q15, q15, q11
@@ -1680,8 +1687,8 @@ l47:
 	ADD $48, R3, R11 // add r11, r3, #48
 	WORD $0xf44b8a8f // vst1.32 {d24, d25}, [r11]
 	ADD R4, R3, R3 // add r3, r3, r4
-	B l49
-l50:
+	B l50
+l51:
 	WORD $0xf34eedf6 // vmul.f32 q15, q15, q11
 	WORD $0xf443ea8f // vst1.32 {d30, d31}, [r3]
 	WORD $0xf34ccdf6 // vmul.f32 q14, q14, q11
@@ -1694,15 +1701,15 @@ l50:
 	ADD $48, R3, R11 // add r11, r3, #48
 	WORD $0xf44b8a8f // vst1.32 {d24, d25}, [r11]
 	ADD R4, R3, R3 // add r3, r3, r4
-l49:
+l50:
 	ADD $64, R2, R2 // add r2, r2, #64
 	SUB $16, R1, R1 // sub r1, r1, #16
 	CMP $16, R1 // cmp r1, #16
-	BGE l46 // bge l46
-l45:
+	BGE l47 // bge l47
+l46:
 	CMP $8, R1 // cmp r1, #8
-	BLT l51 // blt l51
-l52:
+	BLT l52 // blt l52
+l53:
 	// Tile of 1×8.
 	WORD $0xf34ee1fe // veor q15, q15, q15
 	WORD $0xf34cc1fc // veor q14, q14, q14
@@ -1715,8 +1722,8 @@ l52:
 	SLL $2, R6
 	MOVW k+44(FP), R7
 	CMP $1, R7 // cmp r7, #1
-	BLT l53 // blt l53
-l54:
+	BLT l54 // blt l54
+l55:
 	WORD $0xf4a30c8f // vld1.32 {d0[]}, [r3]
 	WORD $0xf465aa8f // vld1.32 {d26, d27}, [r5]
 	ADD $16, R5, R11 // add r11, r5, #16
@@ -1726,8 +1733,8 @@ l54:
 	WORD $0xf3eae1c0 // vmla.f32 q15, q13, d0[0]
 	WORD $0xf3e8c1c0 // vmla.f32 q14, q12, d0[0]
 	SUB.S $1, R7 // subs r7, r7, #1
-	BNE l54 // bne l54
-l53:
+	BNE l55 // bne l55
+l54:
 	MOVW c_base+24(FP), R3
 	ADD R2, R3, R3 // add r3, r3, r2
 	MOVW ldc+56(FP), R4
@@ -1737,7 +1744,7 @@ l53:
 	MOVW beta+64(FP), R5
 	AND $2147483647, R5
 	CMP $0, R5 // cmp r5, #0
-	BEQ l56 // beq l56
+	BEQ l57 // beq l57
 	MOVW beta+64(FP), R6
 	WORD $0xeea86b90 // vdup.32 q12, r6
 	WORD $0xf34eedfa // vmul.f32 q15, q15, q13
@@ -1751,23 +1758,23 @@ l53:
 	ADD $16, R3, R11 // add r11, r3, #16
 	WORD $0xf44bca8f // vst1.32 {d28, d29}, [r11]
 	ADD R4, R3, R3 // add r3, r3, r4
-	B l55
-l56:
+	B l56
+l57:
 	WORD $0xf34eedfa // vmul.f32 q15, q15, q13
 	WORD $0xf443ea8f // vst1.32 {d30, d31}, [r3]
 	WORD $0xf34ccdfa // vmul.f32 q14, q14, q13
 	ADD $16, R3, R11 // add r11, r3, #16
 	WORD $0xf44bca8f // vst1.32 {d28, d29}, [r11]
 	ADD R4, R3, R3 // add r3, r3, r4
-l55:
+l56:
 	ADD $32, R2, R2 // add r2, r2, #32
 	SUB $8, R1, R1 // sub r1, r1, #8
 	CMP $8, R1 // cmp r1, #8
-	BGE l52 // bge l52
-l51:
+	BGE l53 // bge l53
+l52:
 	CMP $4, R1 // cmp r1, #4
-	BLT l57 // blt l57
-l58:
+	BLT l58 // blt l58
+l59:
 	// Tile of 1×4.
 	WORD $0xf34ee1fe // veor q15, q15, q15
 	MOVW a_base+0(FP), R3
@@ -1779,16 +1786,16 @@ l58:
 	SLL $2, R6
 	MOVW k+44(FP), R7
 	CMP $1, R7 // cmp r7, #1
-	BLT l59 // blt l59
-l60:
+	BLT l60 // blt l60
+l61:
 	WORD $0xf4a30c8f // vld1.32 {d0[]}, [r3]
 	WORD $0xf465ca8f // vld1.32 {d28, d29}, [r5]
 	ADD R6, R5, R5 // add r5, r5, r6
 	ADD R4, R3, R3 // add r3, r3, r4
 	WORD $0xf3ece1c0 // vmla.f32 q15, q14, d0[0]
 	SUB.S $1, R7 // subs r7, r7, #1
-	BNE l60 // bne l60
-l59:
+	BNE l61 // bne l61
+l60:
 	MOVW c_base+24(FP), R3
 	ADD R2, R3, R3 // add r3, r3, r2
 	MOVW ldc+56(FP), R4
@@ -1798,7 +1805,7 @@ l59:
 	MOVW beta+64(FP), R5
 	AND $2147483647, R5
 	CMP $0, R5 // cmp r5, #0
-	BEQ l62 // beq l62
+	BEQ l63 // beq l63
 	MOVW beta+64(FP), R6
 	WORD $0xeeaa6b90 // vdup.32 q13, r6
 	WORD $0xf34eedfc // vmul.f32 q15, q15, q14
@@ -1806,19 +1813,19 @@ l59:
 	WORD $0xf248edfa // vmla.f32 q15, q12, q13
 	WORD $0xf443ea8f // vst1.32 {d30, d31}, [r3]
 	ADD R4, R3, R3 // add r3, r3, r4
-	B l61
-l62:
+	B l62
+l63:
 	WORD $0xf34eedfc // vmul.f32 q15, q15, q14
 	WORD $0xf443ea8f // vst1.32 {d30, d31}, [r3]
 	ADD R4, R3, R3 // add r3, r3, r4
-l61:
+l62:
 	ADD $16, R2, R2 // add r2, r2, #16
 	SUB $4, R1, R1 // sub r1, r1, #4
 	CMP $4, R1 // cmp r1, #4
-	BGE l58 // bge l58
-l57:
+	BGE l59 // bge l59
+l58:
 	CMP $0, R1 // cmp r1, #0
-	BEQ l63 // beq l63
+	BEQ l64 // beq l64
 	// Tile of 1×4.
 	WORD $0xf34ee1fe // veor q15, q15, q15
 	MOVW a_base+0(FP), R3
@@ -1830,26 +1837,26 @@ l57:
 	SLL $2, R6
 	MOVW k+44(FP), R7
 	CMP $1, R7 // cmp r7, #1
-	BLT l64 // blt l64
-l65:
+	BLT l65 // blt l65
+l66:
 	WORD $0xf4a30c8f // vld1.32 {d0[]}, [r3]
 	WORD $0xf34cc1fc // veor q14, q14, q14
 	WORD $0xf4e5c80f // vld1.32 {d28[0]}, [r5]
 	CMP $1, R1 // cmp r1, #1
-	BEQ l66 // beq l66
+	BEQ l67 // beq l67
 	ADD $4, R5, R11 // add r11, r5, #4
 	WORD $0xf4ebc88f // vld1.32 {d28[1]}, [r11]
 	CMP $2, R1 // cmp r1, #2
-	BEQ l66 // beq l66
+	BEQ l67 // beq l67
 	ADD $8, R5, R11 // add r11, r5, #8
 	WORD $0xf4ebd80f // vld1.32 {d29[0]}, [r11]
-l66:
+l67:
 	ADD R6, R5, R5 // add r5, r5, r6
 	ADD R4, R3, R3 // add r3, r3, r4
 	WORD $0xf3ece1c0 // vmla.f32 q15, q14, d0[0]
 	SUB.S $1, R7 // subs r7, r7, #1
-	BNE l65 // bne l65
-l64:
+	BNE l66 // bne l66
+l65:
 	MOVW c_base+24(FP), R3
 	ADD R2, R3, R3 // add r3, r3, r2
 	MOVW ldc+56(FP), R4
@@ -1859,36 +1866,22 @@ l64:
 	MOVW beta+64(FP), R5
 	AND $2147483647, R5
 	CMP $0, R5 // cmp r5, #0
-	BEQ l68 // beq l68
+	BEQ l69 // beq l69
 	MOVW beta+64(FP), R6
 	WORD $0xeeaa6b90 // vdup.32 q13, r6
 	WORD $0xf34eedfc // vmul.f32 q15, q15, q14
 	WORD $0xf34881f8 // veor q12, q12, q12
 	WORD $0xf4e3880f // vld1.32 {d24[0]}, [r3]
 	CMP $1, R1 // cmp r1, #1
-	BEQ l69 // beq l69
+	BEQ l70 // beq l70
 	ADD $4, R3, R11 // add r11, r3, #4
 	WORD $0xf4eb888f // vld1.32 {d24[1]}, [r11]
 	CMP $2, R1 // cmp r1, #2
-	BEQ l69 // beq l69
+	BEQ l70 // beq l70
 	ADD $8, R3, R11 // add r11, r3, #8
 	WORD $0xf4eb980f // vld1.32 {d25[0]}, [r11]
-l69:
-	WORD $0xf248edfa // vmla.f32 q15, q12, q13
-	WORD $0xf4c3e80f // vst1.32 {d30[0]}, [r3]
-	CMP $1, R1 // cmp r1, #1
-	BEQ l70 // beq l70
-	ADD $4, R3, R11 // add r11, r3, #4
-	WORD $0xf4cbe88f // vst1.32 {d30[1]}, [r11]
-	CMP $2, R1 // cmp r1, #2
-	BEQ l70 // beq l70
-	ADD $8, R3, R11 // add r11, r3, #8
-	WORD $0xf4cbf80f // vst1.32 {d31[0]}, [r11]
 l70:
-	ADD R4, R3, R3 // add r3, r3, r4
-	B l67
-l68:
-	WORD $0xf34eedfc // vmul.f32 q15, q15, q14
+	WORD $0xf248edfa // vmla.f32 q15, q12, q13
 	WORD $0xf4c3e80f // vst1.32 {d30[0]}, [r3]
 	CMP $1, R1 // cmp r1, #1
 	BEQ l71 // beq l71
@@ -1900,8 +1893,24 @@ l68:
 	WORD $0xf4cbf80f // vst1.32 {d31[0]}, [r11]
 l71:
 	ADD R4, R3, R3 // add r3, r3, r4
-l67:
-l63:
+	B l68
+l69:
+	WORD $0xf34eedfc // vmul.f32 q15, q15, q14
+	WORD $0xf4c3e80f // vst1.32 {d30[0]}, [r3]
+	CMP $1, R1 // cmp r1, #1
+	BEQ l72 // beq l72
+	ADD $4, R3, R11 // add r11, r3, #4
+	WORD $0xf4cbe88f // vst1.32 {d30[1]}, [r11]
+	CMP $2, R1 // cmp r1, #2
+	BEQ l72 // beq l72
+	ADD $8, R3, R11 // add r11, r3, #8
+	WORD $0xf4cbf80f // vst1.32 {d31[0]}, [r11]
+l72:
+	ADD R4, R3, R3 // add r3, r3, r4
+l68:
+l64:
+	CMP $1, R0 // cmp r0, #1
+	BEQ l1 // beq l1
 	MOVW ldc+56(FP), R1
 	SLL $2, R1
 	MOVW c_base+24(FP), R2
@@ -1918,8 +1927,9 @@ l63:
 	ADD R6, R5, R5 // add r5, r5, r6
 	MOVW R5, a_base+0(FP)
 	SUB.S $1, R0 // subs r0, r0, #1
-	BNE l44 // bne l44
-l43:
+	BNE l45 // bne l45
+l44:
+l1:
 	RET
 
 // func transposeBlocksNEON(dst, src []float32, rows, cols, dstStride, srcStride int)

@@ -6,13 +6,13 @@
 TEXT ·multiplyNEON(SB), NOSPLIT, $0-128
 	MOVD m+72(FP), R0
 	CMP $8, R0 // cmp x0, #8
-	BLT l1 // blt l1
-l2:
+	BLT l2 // blt l2
+l3:
 	MOVD n+80(FP), R1
 	MOVD $0, R2
 	CMP $8, R1 // cmp x1, #8
-	BLT l3 // blt l3
-l4:
+	BLT l4 // blt l4
+l5:
 	// Tile of 8×8.
 	WORD $0x6e3f1fff // eor v31.16b, v31.16b, v31.16b
 	WORD $0x6e3e1fde // eor v30.16b, v30.16b, v30.16b
@@ -46,8 +46,8 @@ l4:
 	ADD R4, R12, R13 // add x13, x12, x4
 	MOVD k+88(FP), R14
 	CMP $4, R14 // cmp x14, #4
-	BLT l5 // blt l5
-l6:
+	BLT l6 // blt l6
+l7:
 	FMOVQ 0(R5), F15 // ldr q15, [x5, #0]
 	FMOVQ 16(R5), F14 // ldr q14, [x5, #16]
 	ADD R6, R5, R5 // add x5, x5, x6
@@ -142,11 +142,11 @@ l6:
 	WORD $0x4fa71910 // fmla v16.4s, v8.4s, v7.s[3]
 	SUB $4, R14, R14 // sub x14, x14, #4
 	CMP $4, R14 // cmp x14, #4
-	BGE l6 // bge l6
-l5:
+	BGE l7 // bge l7
+l6:
 	CMP $1, R14 // cmp x14, #1
-	BLT l7 // blt l7
-l8:
+	BLT l8 // blt l8
+l9:
 	FMOVS 0(R3), F0 // ldr s0, [x3, #0]
 	FMOVQ 0(R5), F15 // ldr q15, [x5, #0]
 	FMOVQ 16(R5), F14 // ldr q14, [x5, #16]
@@ -183,8 +183,8 @@ l8:
 	WORD $0x4f8611d2 // fmla v18.4s, v14.4s, v6.s[0]
 	WORD $0x4f8711d0 // fmla v16.4s, v14.4s, v7.s[0]
 	SUBS $1, R14 // subs x14, x14, #1
-	BNE l8 // bne l8
-l7:
+	BNE l9 // bne l9
+l8:
 	MOVD c_base+48(FP), R3
 	ADD R2, R3, R3 // add x3, x3, x2
 	MOVD ldc+112(FP), R4
@@ -194,7 +194,7 @@ l7:
 	MOVWU beta+124(FP), R5
 	AND $2147483647, R5
 	CMP $0, R5 // cmp x5, #0
-	BEQ l10 // beq l10
+	BEQ l11 // beq l11
 	MOVWU beta+124(FP), R6
 	WORD $0x4e040cce // dup v14.4s, w6
 	WORD $0x6e2fdfff // fmul v31.4s, v31.4s, v15.4s
@@ -269,8 +269,8 @@ l7:
 	WORD $0x4e2ecdb0 // fmla v16.4s, v13.4s, v14.4s
 	FMOVQ F16, 16(R3)
 	ADD R4, R3, R3 // add x3, x3, x4
-	B l9
-l10:
+	B l10
+l11:
 	WORD $0x6e2fdfff // fmul v31.4s, v31.4s, v15.4s
 	FMOVQ F31, 0(R3)
 	WORD $0x6e2fdfde // fmul v30.4s, v30.4s, v15.4s
@@ -311,15 +311,15 @@ l10:
 	WORD $0x6e2fde10 // fmul v16.4s, v16.4s, v15.4s
 	FMOVQ F16, 16(R3)
 	ADD R4, R3, R3 // add x3, x3, x4
-l9:
+l10:
 	ADD $32, R2, R2 // add x2, x2, #32
 	SUB $8, R1, R1 // sub x1, x1, #8
 	CMP $8, R1 // cmp x1, #8
-	BGE l4 // bge l4
-l3:
+	BGE l5 // bge l5
+l4:
 	CMP $4, R1 // cmp x1, #4
-	BLT l11 // blt l11
-l12:
+	BLT l12 // blt l12
+l13:
 	// Tile of 8×4.
 	WORD $0x6e3f1fff // eor v31.16b, v31.16b, v31.16b
 	WORD $0x6e3e1fde // eor v30.16b, v30.16b, v30.16b
@@ -345,8 +345,8 @@ l12:
 	ADD R4, R12, R13 // add x13, x12, x4
 	MOVD k+88(FP), R14
 	CMP $1, R14 // cmp x14, #1
-	BLT l13 // blt l13
-l14:
+	BLT l14 // blt l14
+l15:
 	FMOVS 0(R3), F0 // ldr s0, [x3, #0]
 	FMOVQ 0(R5), F23 // ldr q23, [x5, #0]
 	ADD R6, R5, R5 // add x5, x5, x6
@@ -374,8 +374,8 @@ l14:
 	WORD $0x4f8612f9 // fmla v25.4s, v23.4s, v6.s[0]
 	WORD $0x4f8712f8 // fmla v24.4s, v23.4s, v7.s[0]
 	SUBS $1, R14 // subs x14, x14, #1
-	BNE l14 // bne l14
-l13:
+	BNE l15 // bne l15
+l14:
 	MOVD c_base+48(FP), R3
 	ADD R2, R3, R3 // add x3, x3, x2
 	MOVD ldc+112(FP), R4
@@ -385,7 +385,7 @@ l13:
 	MOVWU beta+124(FP), R5
 	AND $2147483647, R5
 	CMP $0, R5 // cmp x5, #0
-	BEQ l16 // beq l16
+	BEQ l17 // beq l17
 	MOVWU beta+124(FP), R6
 	WORD $0x4e040cd6 // dup v22.4s, w6
 	WORD $0x6e37dfff // fmul v31.4s, v31.4s, v23.4s
@@ -428,8 +428,8 @@ l13:
 	WORD $0x4e36ceb8 // fmla v24.4s, v21.4s, v22.4s
 	FMOVQ F24, 0(R3)
 	ADD R4, R3, R3 // add x3, x3, x4
-	B l15
-l16:
+	B l16
+l17:
 	WORD $0x6e37dfff // fmul v31.4s, v31.4s, v23.4s
 	FMOVQ F31, 0(R3)
 	ADD R4, R3, R3 // add x3, x3, x4
@@ -454,14 +454,14 @@ l16:
 	WORD $0x6e37df18 // fmul v24.4s, v24.4s, v23.4s
 	FMOVQ F24, 0(R3)
 	ADD R4, R3, R3 // add x3, x3, x4
-l15:
+l16:
 	ADD $16, R2, R2 // add x2, x2, #16
 	SUB $4, R1, R1 // sub x1, x1, #4
 	CMP $4, R1 // cmp x1, #4
-	BGE l12 // bge l12
-l11:
+	BGE l13 // bge l13
+l12:
 	CMP $0, R1 // cmp x1, #0
-	BEQ l17 // beq l17
+	BEQ l18 // beq l18
 	// Tile of 8×4.
 	WORD $0x6e3f1fff // eor v31.16b, v31.16b, v31.16b
 	WORD $0x6e3e1fde // eor v30.16b, v30.16b, v30.16b
@@ -487,20 +487,20 @@ l11:
 	ADD R4, R12, R13 // add x13, x12, x4
 	MOVD k+88(FP), R14
 	CMP $1, R14 // cmp x14, #1
-	BLT l18 // blt l18
-l19:
+	BLT l19 // blt l19
+l20:
 	FMOVS 0(R3), F0 // ldr s0, [x3, #0]
 	WORD $0x6e371ef7 // eor v23.16b, v23.16b, v23.16b
 	WORD $0x0d4080b7 // ld1 {v23.s}[0], [x5]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l20 // beq l20
+	BEQ l21 // beq l21
 	ADD $4, R5, R26 // add x26, x5, #4
 	WORD $0x0d409357 // ld1 {v23.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l20 // beq l20
+	BEQ l21 // beq l21
 	ADD $8, R5, R26 // add x26, x5, #8
 	WORD $0x4d408357 // ld1 {v23.s}[2], [x26]
-l20:
+l21:
 	ADD R6, R5, R5 // add x5, x5, x6
 	FMOVS 0(R7), F1 // ldr s1, [x7, #0]
 	FMOVS 0(R8), F2 // ldr s2, [x8, #0]
@@ -526,8 +526,8 @@ l20:
 	WORD $0x4f8612f9 // fmla v25.4s, v23.4s, v6.s[0]
 	WORD $0x4f8712f8 // fmla v24.4s, v23.4s, v7.s[0]
 	SUBS $1, R14 // subs x14, x14, #1
-	BNE l19 // bne l19
-l18:
+	BNE l20 // bne l20
+l19:
 	MOVD c_base+48(FP), R3
 	ADD R2, R3, R3 // add x3, x3, x2
 	MOVD ldc+112(FP), R4
@@ -537,301 +537,303 @@ l18:
 	MOVWU beta+124(FP), R5
 	AND $2147483647, R5
 	CMP $0, R5 // cmp x5, #0
-	BEQ l22 // beq l22
+	BEQ l23 // beq l23
 	MOVWU beta+124(FP), R6
 	WORD $0x4e040cd6 // dup v22.4s, w6
 	WORD $0x6e37dfff // fmul v31.4s, v31.4s, v23.4s
 	WORD $0x6e351eb5 // eor v21.16b, v21.16b, v21.16b
 	WORD $0x0d408075 // ld1 {v21.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l23 // beq l23
+	BEQ l24 // beq l24
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d409355 // ld1 {v21.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l23 // beq l23
+	BEQ l24 // beq l24
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d408355 // ld1 {v21.s}[2], [x26]
-l23:
+l24:
 	WORD $0x4e36cebf // fmla v31.4s, v21.4s, v22.4s
 	WORD $0x0d00807f // st1 {v31.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l24 // beq l24
+	BEQ l25 // beq l25
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d00935f // st1 {v31.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l24 // beq l24
+	BEQ l25 // beq l25
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d00835f // st1 {v31.s}[2], [x26]
-l24:
+l25:
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x6e37dfde // fmul v30.4s, v30.4s, v23.4s
 	WORD $0x6e351eb5 // eor v21.16b, v21.16b, v21.16b
 	WORD $0x0d408075 // ld1 {v21.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l25 // beq l25
+	BEQ l26 // beq l26
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d409355 // ld1 {v21.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l25 // beq l25
+	BEQ l26 // beq l26
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d408355 // ld1 {v21.s}[2], [x26]
-l25:
+l26:
 	WORD $0x4e36cebe // fmla v30.4s, v21.4s, v22.4s
 	WORD $0x0d00807e // st1 {v30.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l26 // beq l26
+	BEQ l27 // beq l27
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d00935e // st1 {v30.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l26 // beq l26
+	BEQ l27 // beq l27
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d00835e // st1 {v30.s}[2], [x26]
-l26:
+l27:
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x6e37dfbd // fmul v29.4s, v29.4s, v23.4s
 	WORD $0x6e351eb5 // eor v21.16b, v21.16b, v21.16b
 	WORD $0x0d408075 // ld1 {v21.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l27 // beq l27
+	BEQ l28 // beq l28
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d409355 // ld1 {v21.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l27 // beq l27
+	BEQ l28 // beq l28
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d408355 // ld1 {v21.s}[2], [x26]
-l27:
+l28:
 	WORD $0x4e36cebd // fmla v29.4s, v21.4s, v22.4s
 	WORD $0x0d00807d // st1 {v29.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l28 // beq l28
+	BEQ l29 // beq l29
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d00935d // st1 {v29.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l28 // beq l28
+	BEQ l29 // beq l29
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d00835d // st1 {v29.s}[2], [x26]
-l28:
+l29:
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x6e37df9c // fmul v28.4s, v28.4s, v23.4s
 	WORD $0x6e351eb5 // eor v21.16b, v21.16b, v21.16b
 	WORD $0x0d408075 // ld1 {v21.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l29 // beq l29
+	BEQ l30 // beq l30
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d409355 // ld1 {v21.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l29 // beq l29
+	BEQ l30 // beq l30
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d408355 // ld1 {v21.s}[2], [x26]
-l29:
+l30:
 	WORD $0x4e36cebc // fmla v28.4s, v21.4s, v22.4s
 	WORD $0x0d00807c // st1 {v28.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l30 // beq l30
+	BEQ l31 // beq l31
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d00935c // st1 {v28.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l30 // beq l30
+	BEQ l31 // beq l31
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d00835c // st1 {v28.s}[2], [x26]
-l30:
+l31:
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x6e37df7b // fmul v27.4s, v27.4s, v23.4s
 	WORD $0x6e351eb5 // eor v21.16b, v21.16b, v21.16b
 	WORD $0x0d408075 // ld1 {v21.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l31 // beq l31
+	BEQ l32 // beq l32
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d409355 // ld1 {v21.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l31 // beq l31
+	BEQ l32 // beq l32
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d408355 // ld1 {v21.s}[2], [x26]
-l31:
+l32:
 	WORD $0x4e36cebb // fmla v27.4s, v21.4s, v22.4s
 	WORD $0x0d00807b // st1 {v27.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l32 // beq l32
+	BEQ l33 // beq l33
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d00935b // st1 {v27.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l32 // beq l32
+	BEQ l33 // beq l33
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d00835b // st1 {v27.s}[2], [x26]
-l32:
+l33:
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x6e37df5a // fmul v26.4s, v26.4s, v23.4s
 	WORD $0x6e351eb5 // eor v21.16b, v21.16b, v21.16b
 	WORD $0x0d408075 // ld1 {v21.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l33 // beq l33
+	BEQ l34 // beq l34
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d409355 // ld1 {v21.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l33 // beq l33
+	BEQ l34 // beq l34
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d408355 // ld1 {v21.s}[2], [x26]
-l33:
+l34:
 	WORD $0x4e36ceba // fmla v26.4s, v21.4s, v22.4s
 	WORD $0x0d00807a // st1 {v26.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l34 // beq l34
+	BEQ l35 // beq l35
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d00935a // st1 {v26.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l34 // beq l34
+	BEQ l35 // beq l35
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d00835a // st1 {v26.s}[2], [x26]
-l34:
+l35:
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x6e37df39 // fmul v25.4s, v25.4s, v23.4s
 	WORD $0x6e351eb5 // eor v21.16b, v21.16b, v21.16b
 	WORD $0x0d408075 // ld1 {v21.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l35 // beq l35
+	BEQ l36 // beq l36
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d409355 // ld1 {v21.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l35 // beq l35
+	BEQ l36 // beq l36
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d408355 // ld1 {v21.s}[2], [x26]
-l35:
+l36:
 	WORD $0x4e36ceb9 // fmla v25.4s, v21.4s, v22.4s
 	WORD $0x0d008079 // st1 {v25.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l36 // beq l36
+	BEQ l37 // beq l37
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d009359 // st1 {v25.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l36 // beq l36
+	BEQ l37 // beq l37
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d008359 // st1 {v25.s}[2], [x26]
-l36:
+l37:
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x6e37df18 // fmul v24.4s, v24.4s, v23.4s
 	WORD $0x6e351eb5 // eor v21.16b, v21.16b, v21.16b
 	WORD $0x0d408075 // ld1 {v21.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l37 // beq l37
+	BEQ l38 // beq l38
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d409355 // ld1 {v21.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l37 // beq l37
+	BEQ l38 // beq l38
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d408355 // ld1 {v21.s}[2], [x26]
-l37:
+l38:
 	WORD $0x4e36ceb8 // fmla v24.4s, v21.4s, v22.4s
 	WORD $0x0d008078 // st1 {v24.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l38 // beq l38
+	BEQ l39 // beq l39
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d009358 // st1 {v24.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l38 // beq l38
+	BEQ l39 // beq l39
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d008358 // st1 {v24.s}[2], [x26]
-l38:
+l39:
 	ADD R4, R3, R3 // add x3, x3, x4
-	B l21
-l22:
+	B l22
+l23:
 	WORD $0x6e37dfff // fmul v31.4s, v31.4s, v23.4s
 	WORD $0x0d00807f // st1 {v31.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l39 // beq l39
+	BEQ l40 // beq l40
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d00935f // st1 {v31.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l39 // beq l39
+	BEQ l40 // beq l40
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d00835f // st1 {v31.s}[2], [x26]
-l39:
+l40:
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x6e37dfde // fmul v30.4s, v30.4s, v23.4s
 	WORD $0x0d00807e // st1 {v30.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l40 // beq l40
+	BEQ l41 // beq l41
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d00935e // st1 {v30.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l40 // beq l40
+	BEQ l41 // beq l41
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d00835e // st1 {v30.s}[2], [x26]
-l40:
+l41:
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x6e37dfbd // fmul v29.4s, v29.4s, v23.4s
 	WORD $0x0d00807d // st1 {v29.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l41 // beq l41
+	BEQ l42 // beq l42
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d00935d // st1 {v29.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l41 // beq l41
+	BEQ l42 // beq l42
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d00835d // st1 {v29.s}[2], [x26]
-l41:
+l42:
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x6e37df9c // fmul v28.4s, v28.4s, v23.4s
 	WORD $0x0d00807c // st1 {v28.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l42 // beq l42
+	BEQ l43 // beq l43
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d00935c // st1 {v28.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l42 // beq l42
+	BEQ l43 // beq l43
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d00835c // st1 {v28.s}[2], [x26]
-l42:
+l43:
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x6e37df7b // fmul v27.4s, v27.4s, v23.4s
 	WORD $0x0d00807b // st1 {v27.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l43 // beq l43
+	BEQ l44 // beq l44
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d00935b // st1 {v27.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l43 // beq l43
+	BEQ l44 // beq l44
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d00835b // st1 {v27.s}[2], [x26]
-l43:
+l44:
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x6e37df5a // fmul v26.4s, v26.4s, v23.4s
 	WORD $0x0d00807a // st1 {v26.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l44 // beq l44
+	BEQ l45 // beq l45
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d00935a // st1 {v26.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l44 // beq l44
+	BEQ l45 // beq l45
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d00835a // st1 {v26.s}[2], [x26]
-l44:
+l45:
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x6e37df39 // fmul v25.4s, v25.4s, v23.4s
 	WORD $0x0d008079 // st1 {v25.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l45 // beq l45
+	BEQ l46 // beq l46
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d009359 // st1 {v25.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l45 // beq l45
+	BEQ l46 // beq l46
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d008359 // st1 {v25.s}[2], [x26]
-l45:
+l46:
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x6e37df18 // fmul v24.4s, v24.4s, v23.4s
 	WORD $0x0d008078 // st1 {v24.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l46 // beq l46
+	BEQ l47 // beq l47
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d009358 // st1 {v24.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l46 // beq l46
+	BEQ l47 // beq l47
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d008358 // st1 {v24.s}[2], [x26]
-l46:
+l47:
 	ADD R4, R3, R3 // add x3, x3, x4
-l21:
-l17:
+l22:
+l18:
+	CMP $8, R0 // cmp x0, #8
+	BEQ l1 // beq l1
 	MOVD ldc+112(FP), R1
 	LSL $2, R1
 	MOVD c_base+48(FP), R2
@@ -848,16 +850,16 @@ l17:
 	MOVD R5, a_base+0(FP)
 	SUB $8, R0, R0 // sub x0, x0, #8
 	CMP $8, R0 // cmp x0, #8
-	BGE l2 // bge l2
-l1:
+	BGE l3 // bge l3
+l2:
 	CMP $4, R0 // cmp x0, #4
-	BLT l47 // blt l47
-l48:
+	BLT l48 // blt l48
+l49:
 	MOVD n+80(FP), R1
 	MOVD $0, R2
 	CMP $16, R1 // cmp x1, #16
-	BLT l49 // blt l49
-l50:
+	BLT l50 // blt l50
+l51:
 	// Tile of 4×16.
 	WORD $0x6e3f1fff // eor v31.16b, v31.16b, v31.16b
 	WORD $0x6e3e1fde // eor v30.16b, v30.16b, v30.16b
@@ -887,8 +889,8 @@ l50:
 	ADD R4, R8, R9 // add x9, x8, x4
 	MOVD k+88(FP), R10
 	CMP $1, R10 // cmp x10, #1
-	BLT l51 // blt l51
-l52:
+	BLT l52 // blt l52
+l53:
 	FMOVS 0(R3), F0 // ldr s0, [x3, #0]
 	FMOVQ 0(R5), F15 // ldr q15, [x5, #0]
 	FMOVQ 16(R5), F14 // ldr q14, [x5, #16]
@@ -919,8 +921,8 @@ l52:
 	WORD $0x4f821194 // fmla v20.4s, v12.4s, v2.s[0]
 	WORD $0x4f831190 // fmla v16.4s, v12.4s, v3.s[0]
 	SUBS $1, R10 // subs x10, x10, #1
-	BNE l52 // bne l52
-l51:
+	BNE l53 // bne l53
+l52:
 	MOVD c_base+48(FP), R3
 	ADD R2, R3, R3 // add x3, x3, x2
 	MOVD ldc+112(FP), R4
@@ -930,7 +932,7 @@ l51:
 	MOVWU beta+124(FP), R5
 	AND $2147483647, R5
 	CMP $0, R5 // cmp x5, #0
-	BEQ l54 // beq l54
+	BEQ l55 // beq l55
 	MOVWU beta+124(FP), R6
 	WORD $0x4e040cce // dup v14.4s, w6
 	WORD $0x6e2fdfff // fmul v31.4s, v31.4s, v15.4s
@@ -1001,8 +1003,8 @@ l51:
 	WORD $0x4e2ecdb0 // fmla v16.4s, v13.4s, v14.4s
 	FMOVQ F16, 48(R3)
 	ADD R4, R3, R3 // add x3, x3, x4
-	B l53
-l54:
+	B l54
+l55:
 	WORD $0x6e2fdfff // fmul v31.4s, v31.4s, v15.4s
 	FMOVQ F31, 0(R3)
 	WORD $0x6e2fdfde // fmul v30.4s, v30.4s, v15.4s
@@ -1039,15 +1041,15 @@ l54:
 	WORD $0x6e2fde10 // fmul v16.4s, v16.4s, v15.4s
 	FMOVQ F16, 48(R3)
 	ADD R4, R3, R3 // add x3, x3, x4
-l53:
+l54:
 	ADD $64, R2, R2 // add x2, x2, #64
 	SUB $16, R1, R1 // sub x1, x1, #16
 	CMP $16, R1 // cmp x1, #16
-	BGE l50 // bge l50
-l49:
+	BGE l51 // bge l51
+l50:
 	CMP $8, R1 // cmp x1, #8
-	BLT l55 // blt l55
-l56:
+	BLT l56 // blt l56
+l57:
 	// Tile of 4×8.
 	WORD $0x6e3f1fff // eor v31.16b, v31.16b, v31.16b
 	WORD $0x6e3e1fde // eor v30.16b, v30.16b, v30.16b
@@ -1069,8 +1071,8 @@ l56:
 	ADD R4, R8, R9 // add x9, x8, x4
 	MOVD k+88(FP), R10
 	CMP $1, R10 // cmp x10, #1
-	BLT l57 // blt l57
-l58:
+	BLT l58 // blt l58
+l59:
 	FMOVS 0(R3), F0 // ldr s0, [x3, #0]
 	FMOVQ 0(R5), F23 // ldr q23, [x5, #0]
 	FMOVQ 16(R5), F22 // ldr q22, [x5, #16]
@@ -1091,8 +1093,8 @@ l58:
 	WORD $0x4f8212da // fmla v26.4s, v22.4s, v2.s[0]
 	WORD $0x4f8312d8 // fmla v24.4s, v22.4s, v3.s[0]
 	SUBS $1, R10 // subs x10, x10, #1
-	BNE l58 // bne l58
-l57:
+	BNE l59 // bne l59
+l58:
 	MOVD c_base+48(FP), R3
 	ADD R2, R3, R3 // add x3, x3, x2
 	MOVD ldc+112(FP), R4
@@ -1102,7 +1104,7 @@ l57:
 	MOVWU beta+124(FP), R5
 	AND $2147483647, R5
 	CMP $0, R5 // cmp x5, #0
-	BEQ l60 // beq l60
+	BEQ l61 // beq l61
 	MOVWU beta+124(FP), R6
 	WORD $0x4e040cd6 // dup v22.4s, w6
 	WORD $0x6e37dfff // fmul v31.4s, v31.4s, v23.4s
@@ -1141,8 +1143,8 @@ l57:
 	WORD $0x4e36ceb8 // fmla v24.4s, v21.4s, v22.4s
 	FMOVQ F24, 16(R3)
 	ADD R4, R3, R3 // add x3, x3, x4
-	B l59
-l60:
+	B l60
+l61:
 	WORD $0x6e37dfff // fmul v31.4s, v31.4s, v23.4s
 	FMOVQ F31, 0(R3)
 	WORD $0x6e37dfde // fmul v30.4s, v30.4s, v23.4s
@@ -1163,15 +1165,15 @@ l60:
 	WORD $0x6e37df18 // fmul v24.4s, v24.4s, v23.4s
 	FMOVQ F24, 16(R3)
 	ADD R4, R3, R3 // add x3, x3, x4
-l59:
+l60:
 	ADD $32, R2, R2 // add x2, x2, #32
 	SUB $8, R1, R1 // sub x1, x1, #8
 	CMP $8, R1 // cmp x1, #8
-	BGE l56 // bge l56
-l55:
+	BGE l57 // bge l57
+l56:
 	CMP $4, R1 // cmp x1, #4
-	BLT l61 // blt l61
-l62:
+	BLT l62 // blt l62
+l63:
 	// Tile of 4×4.
 	WORD $0x6e3f1fff // eor v31.16b, v31.16b, v31.16b
 	WORD $0x6e3e1fde // eor v30.16b, v30.16b, v30.16b
@@ -1189,8 +1191,8 @@ l62:
 	ADD R4, R8, R9 // add x9, x8, x4
 	MOVD k+88(FP), R10
 	CMP $1, R10 // cmp x10, #1
-	BLT l63 // blt l63
-l64:
+	BLT l64 // blt l64
+l65:
 	FMOVS 0(R3), F0 // ldr s0, [x3, #0]
 	FMOVQ 0(R5), F27 // ldr q27, [x5, #0]
 	ADD R6, R5, R5 // add x5, x5, x6
@@ -1206,8 +1208,8 @@ l64:
 	WORD $0x4f82137d // fmla v29.4s, v27.4s, v2.s[0]
 	WORD $0x4f83137c // fmla v28.4s, v27.4s, v3.s[0]
 	SUBS $1, R10 // subs x10, x10, #1
-	BNE l64 // bne l64
-l63:
+	BNE l65 // bne l65
+l64:
 	MOVD c_base+48(FP), R3
 	ADD R2, R3, R3 // add x3, x3, x2
 	MOVD ldc+112(FP), R4
@@ -1217,7 +1219,7 @@ l63:
 	MOVWU beta+124(FP), R5
 	AND $2147483647, R5
 	CMP $0, R5 // cmp x5, #0
-	BEQ l66 // beq l66
+	BEQ l67 // beq l67
 	MOVWU beta+124(FP), R6
 	WORD $0x4e040cda // dup v26.4s, w6
 	WORD $0x6e3bdfff // fmul v31.4s, v31.4s, v27.4s
@@ -1240,8 +1242,8 @@ l63:
 	WORD $0x4e3acf3c // fmla v28.4s, v25.4s, v26.4s
 	FMOVQ F28, 0(R3)
 	ADD R4, R3, R3 // add x3, x3, x4
-	B l65
-l66:
+	B l66
+l67:
 	WORD $0x6e3bdfff // fmul v31.4s, v31.4s, v27.4s
 	FMOVQ F31, 0(R3)
 	ADD R4, R3, R3 // add x3, x3, x4
@@ -1254,14 +1256,14 @@ l66:
 	WORD $0x6e3bdf9c // fmul v28.4s, v28.4s, v27.4s
 	FMOVQ F28, 0(R3)
 	ADD R4, R3, R3 // add x3, x3, x4
-l65:
+l66:
 	ADD $16, R2, R2 // add x2, x2, #16
 	SUB $4, R1, R1 // sub x1, x1, #4
 	CMP $4, R1 // cmp x1, #4
-	BGE l62 // bge l62
-l61:
+	BGE l63 // bge l63
+l62:
 	CMP $0, R1 // cmp x1, #0
-	BEQ l67 // beq l67
+	BEQ l68 // beq l68
 	// Tile of 4×4.
 	WORD $0x6e3f1fff // eor v31.16b, v31.16b, v31.16b
 	WORD $0x6e3e1fde // eor v30.16b, v30.16b, v30.16b
@@ -1279,20 +1281,20 @@ l61:
 	ADD R4, R8, R9 // add x9, x8, x4
 	MOVD k+88(FP), R10
 	CMP $1, R10 // cmp x10, #1
-	BLT l68 // blt l68
-l69:
+	BLT l69 // blt l69
+l70:
 	FMOVS 0(R3), F0 // ldr s0, [x3, #0]
 	WORD $0x6e3b1f7b // eor v27.16b, v27.16b, v27.16b
 	WORD $0x0d4080bb // ld1 {v27.s}[0], [x5]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l70 // beq l70
+	BEQ l71 // beq l71
 	ADD $4, R5, R26 // add x26, x5, #4
 	WORD $0x0d40935b // ld1 {v27.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l70 // beq l70
+	BEQ l71 // beq l71
 	ADD $8, R5, R26 // add x26, x5, #8
 	WORD $0x4d40835b // ld1 {v27.s}[2], [x26]
-l70:
+l71:
 	ADD R6, R5, R5 // add x5, x5, x6
 	FMOVS 0(R7), F1 // ldr s1, [x7, #0]
 	FMOVS 0(R8), F2 // ldr s2, [x8, #0]
@@ -1306,8 +1308,8 @@ l70:
 	WORD $0x4f82137d // fmla v29.4s, v27.4s, v2.s[0]
 	WORD $0x4f83137c // fmla v28.4s, v27.4s, v3.s[0]
 	SUBS $1, R10 // subs x10, x10, #1
-	BNE l69 // bne l69
-l68:
+	BNE l70 // bne l70
+l69:
 	MOVD c_base+48(FP), R3
 	ADD R2, R3, R3 // add x3, x3, x2
 	MOVD ldc+112(FP), R4
@@ -1317,157 +1319,159 @@ l68:
 	MOVWU beta+124(FP), R5
 	AND $2147483647, R5
 	CMP $0, R5 // cmp x5, #0
-	BEQ l72 // beq l72
+	BEQ l73 // beq l73
 	MOVWU beta+124(FP), R6
 	WORD $0x4e040cda // dup v26.4s, w6
 	WORD $0x6e3bdfff // fmul v31.4s, v31.4s, v27.4s
 	WORD $0x6e391f39 // eor v25.16b, v25.16b, v25.16b
 	WORD $0x0d408079 // ld1 {v25.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l73 // beq l73
+	BEQ l74 // beq l74
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d409359 // ld1 {v25.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l73 // beq l73
+	BEQ l74 // beq l74
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d408359 // ld1 {v25.s}[2], [x26]
-l73:
+l74:
 	WORD $0x4e3acf3f // fmla v31.4s, v25.4s, v26.4s
 	WORD $0x0d00807f // st1 {v31.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l74 // beq l74
+	BEQ l75 // beq l75
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d00935f // st1 {v31.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l74 // beq l74
+	BEQ l75 // beq l75
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d00835f // st1 {v31.s}[2], [x26]
-l74:
+l75:
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x6e3bdfde // fmul v30.4s, v30.4s, v27.4s
 	WORD $0x6e391f39 // eor v25.16b, v25.16b, v25.16b
 	WORD $0x0d408079 // ld1 {v25.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l75 // beq l75
+	BEQ l76 // beq l76
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d409359 // ld1 {v25.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l75 // beq l75
+	BEQ l76 // beq l76
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d408359 // ld1 {v25.s}[2], [x26]
-l75:
+l76:
 	WORD $0x4e3acf3e // fmla v30.4s, v25.4s, v26.4s
 	WORD $0x0d00807e // st1 {v30.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l76 // beq l76
+	BEQ l77 // beq l77
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d00935e // st1 {v30.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l76 // beq l76
+	BEQ l77 // beq l77
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d00835e // st1 {v30.s}[2], [x26]
-l76:
+l77:
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x6e3bdfbd // fmul v29.4s, v29.4s, v27.4s
 	WORD $0x6e391f39 // eor v25.16b, v25.16b, v25.16b
 	WORD $0x0d408079 // ld1 {v25.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l77 // beq l77
+	BEQ l78 // beq l78
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d409359 // ld1 {v25.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l77 // beq l77
+	BEQ l78 // beq l78
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d408359 // ld1 {v25.s}[2], [x26]
-l77:
+l78:
 	WORD $0x4e3acf3d // fmla v29.4s, v25.4s, v26.4s
 	WORD $0x0d00807d // st1 {v29.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l78 // beq l78
+	BEQ l79 // beq l79
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d00935d // st1 {v29.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l78 // beq l78
+	BEQ l79 // beq l79
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d00835d // st1 {v29.s}[2], [x26]
-l78:
+l79:
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x6e3bdf9c // fmul v28.4s, v28.4s, v27.4s
 	WORD $0x6e391f39 // eor v25.16b, v25.16b, v25.16b
 	WORD $0x0d408079 // ld1 {v25.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l79 // beq l79
+	BEQ l80 // beq l80
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d409359 // ld1 {v25.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l79 // beq l79
+	BEQ l80 // beq l80
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d408359 // ld1 {v25.s}[2], [x26]
-l79:
+l80:
 	WORD $0x4e3acf3c // fmla v28.4s, v25.4s, v26.4s
 	WORD $0x0d00807c // st1 {v28.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l80 // beq l80
+	BEQ l81 // beq l81
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d00935c // st1 {v28.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l80 // beq l80
+	BEQ l81 // beq l81
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d00835c // st1 {v28.s}[2], [x26]
-l80:
+l81:
 	ADD R4, R3, R3 // add x3, x3, x4
-	B l71
-l72:
+	B l72
+l73:
 	WORD $0x6e3bdfff // fmul v31.4s, v31.4s, v27.4s
 	WORD $0x0d00807f // st1 {v31.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l81 // beq l81
+	BEQ l82 // beq l82
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d00935f // st1 {v31.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l81 // beq l81
+	BEQ l82 // beq l82
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d00835f // st1 {v31.s}[2], [x26]
-l81:
+l82:
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x6e3bdfde // fmul v30.4s, v30.4s, v27.4s
 	WORD $0x0d00807e // st1 {v30.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l82 // beq l82
+	BEQ l83 // beq l83
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d00935e // st1 {v30.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l82 // beq l82
+	BEQ l83 // beq l83
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d00835e // st1 {v30.s}[2], [x26]
-l82:
+l83:
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x6e3bdfbd // fmul v29.4s, v29.4s, v27.4s
 	WORD $0x0d00807d // st1 {v29.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l83 // beq l83
+	BEQ l84 // beq l84
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d00935d // st1 {v29.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l83 // beq l83
+	BEQ l84 // beq l84
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d00835d // st1 {v29.s}[2], [x26]
-l83:
+l84:
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x6e3bdf9c // fmul v28.4s, v28.4s, v27.4s
 	WORD $0x0d00807c // st1 {v28.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l84 // beq l84
+	BEQ l85 // beq l85
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d00935c // st1 {v28.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l84 // beq l84
+	BEQ l85 // beq l85
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d00835c // st1 {v28.s}[2], [x26]
-l84:
+l85:
 	ADD R4, R3, R3 // add x3, x3, x4
-l71:
-l67:
+l72:
+l68:
+	CMP $4, R0 // cmp x0, #4
+	BEQ l1 // beq l1
 	MOVD ldc+112(FP), R1
 	LSL $2, R1
 	MOVD c_base+48(FP), R2
@@ -1484,16 +1488,16 @@ l67:
 	MOVD R5, a_base+0(FP)
 	SUB $4, R0, R0 // sub x0, x0, #4
 	CMP $4, R0 // cmp x0, #4
-	BGE l48 // bge l48
-l47:
+	BGE l49 // bge l49
+l48:
 	CMP $1, R0 // cmp x0, #1
-	BLT l85 // blt l85
-l86:
+	BLT l86 // blt l86
+l87:
 	MOVD n+80(FP), R1
 	MOVD $0, R2
 	CMP $16, R1 // cmp x1, #16
-	BLT l87 // blt l87
-l88:
+	BLT l88 // blt l88
+l89:
 	// Tile of 1×16.
 	WORD $0x6e3f1fff // eor v31.16b, v31.16b, v31.16b
 	WORD $0x6e3e1fde // eor v30.16b, v30.16b, v30.16b
@@ -1508,8 +1512,8 @@ l88:
 	LSL $2, R6
 	MOVD k+88(FP), R7
 	CMP $1, R7 // cmp x7, #1
-	BLT l89 // blt l89
-l90:
+	BLT l90 // blt l90
+l91:
 	FMOVS 0(R3), F0 // ldr s0, [x3, #0]
 	FMOVQ 0(R5), F27 // ldr q27, [x5, #0]
 	FMOVQ 16(R5), F26 // ldr q26, [x5, #16]
@@ -1522,8 +1526,8 @@ l90:
 	WORD $0x4f80133d // fmla v29.4s, v25.4s, v0.s[0]
 	WORD $0x4f80131c // fmla v28.4s, v24.4s, v0.s[0]
 	SUBS $1, R7 // subs x7, x7, #1
-	BNE l90 // bne l90
-l89:
+	BNE l91 // bne l91
+l90:
 	MOVD c_base+48(FP), R3
 	ADD R2, R3, R3 // add x3, x3, x2
 	MOVD ldc+112(FP), R4
@@ -1533,7 +1537,7 @@ l89:
 	MOVWU beta+124(FP), R5
 	AND $2147483647, R5
 	CMP $0, R5 // cmp x5, #0
-	BEQ l92 // beq l92
+	BEQ l93 // beq l93
 	MOVWU beta+124(FP), R6
 	WORD $0x4e040cda // dup v26.4s, w6
 	WORD $0x6e3bdfff // fmul v31.4s, v31.4s, v27.4s
@@ -1553,8 +1557,8 @@ l89:
 	WORD $0x4e3acf3c // fmla v28.4s, v25.4s, v26.4s
 	FMOVQ F28, 48(R3)
 	ADD R4, R3, R3 // add x3, x3, x4
-	B l91
-l92:
+	B l92
+l93:
 	WORD $0x6e3bdfff // fmul v31.4s, v31.4s, v27.4s
 	FMOVQ F31, 0(R3)
 	WORD $0x6e3bdfde // fmul v30.4s, v30.4s, v27.4s
@@ -1564,15 +1568,15 @@ l92:
 	WORD $0x6e3bdf9c // fmul v28.4s, v28.4s, v27.4s
 	FMOVQ F28, 48(R3)
 	ADD R4, R3, R3 // add x3, x3, x4
-l91:
+l92:
 	ADD $64, R2, R2 // add x2, x2, #64
 	SUB $16, R1, R1 // sub x1, x1, #16
 	CMP $16, R1 // cmp x1, #16
-	BGE l88 // bge l88
-l87:
+	BGE l89 // bge l89
+l88:
 	CMP $8, R1 // cmp x1, #8
-	BLT l93 // blt l93
-l94:
+	BLT l94 // blt l94
+l95:
 	// Tile of 1×8.
 	WORD $0x6e3f1fff // eor v31.16b, v31.16b, v31.16b
 	WORD $0x6e3e1fde // eor v30.16b, v30.16b, v30.16b
@@ -1585,8 +1589,8 @@ l94:
 	LSL $2, R6
 	MOVD k+88(FP), R7
 	CMP $1, R7 // cmp x7, #1
-	BLT l95 // blt l95
-l96:
+	BLT l96 // blt l96
+l97:
 	FMOVS 0(R3), F0 // ldr s0, [x3, #0]
 	FMOVQ 0(R5), F29 // ldr q29, [x5, #0]
 	FMOVQ 16(R5), F28 // ldr q28, [x5, #16]
@@ -1595,8 +1599,8 @@ l96:
 	WORD $0x4f8013bf // fmla v31.4s, v29.4s, v0.s[0]
 	WORD $0x4f80139e // fmla v30.4s, v28.4s, v0.s[0]
 	SUBS $1, R7 // subs x7, x7, #1
-	BNE l96 // bne l96
-l95:
+	BNE l97 // bne l97
+l96:
 	MOVD c_base+48(FP), R3
 	ADD R2, R3, R3 // add x3, x3, x2
 	MOVD ldc+112(FP), R4
@@ -1606,7 +1610,7 @@ l95:
 	MOVWU beta+124(FP), R5
 	AND $2147483647, R5
 	CMP $0, R5 // cmp x5, #0
-	BEQ l98 // beq l98
+	BEQ l99 // beq l99
 	MOVWU beta+124(FP), R6
 	WORD $0x4e040cdc // dup v28.4s, w6
 	WORD $0x6e3ddfff // fmul v31.4s, v31.4s, v29.4s
@@ -1618,22 +1622,22 @@ l95:
 	WORD $0x4e3ccf7e // fmla v30.4s, v27.4s, v28.4s
 	FMOVQ F30, 16(R3)
 	ADD R4, R3, R3 // add x3, x3, x4
-	B l97
-l98:
+	B l98
+l99:
 	WORD $0x6e3ddfff // fmul v31.4s, v31.4s, v29.4s
 	FMOVQ F31, 0(R3)
 	WORD $0x6e3ddfde // fmul v30.4s, v30.4s, v29.4s
 	FMOVQ F30, 16(R3)
 	ADD R4, R3, R3 // add x3, x3, x4
-l97:
+l98:
 	ADD $32, R2, R2 // add x2, x2, #32
 	SUB $8, R1, R1 // sub x1, x1, #8
 	CMP $8, R1 // cmp x1, #8
-	BGE l94 // bge l94
-l93:
+	BGE l95 // bge l95
+l94:
 	CMP $4, R1 // cmp x1, #4
-	BLT l99 // blt l99
-l100:
+	BLT l100 // blt l100
+l101:
 	// Tile of 1×4.
 	WORD $0x6e3f1fff // eor v31.16b, v31.16b, v31.16b
 	MOVD a_base+0(FP), R3
@@ -1645,16 +1649,16 @@ l100:
 	LSL $2, R6
 	MOVD k+88(FP), R7
 	CMP $1, R7 // cmp x7, #1
-	BLT l101 // blt l101
-l102:
+	BLT l102 // blt l102
+l103:
 	FMOVS 0(R3), F0 // ldr s0, [x3, #0]
 	FMOVQ 0(R5), F30 // ldr q30, [x5, #0]
 	ADD R6, R5, R5 // add x5, x5, x6
 	ADD $4, R3, R3 // add x3, x3, #4
 	WORD $0x4f8013df // fmla v31.4s, v30.4s, v0.s[0]
 	SUBS $1, R7 // subs x7, x7, #1
-	BNE l102 // bne l102
-l101:
+	BNE l103 // bne l103
+l102:
 	MOVD c_base+48(FP), R3
 	ADD R2, R3, R3 // add x3, x3, x2
 	MOVD ldc+112(FP), R4
@@ -1664,7 +1668,7 @@ l101:
 	MOVWU beta+124(FP), R5
 	AND $2147483647, R5
 	CMP $0, R5 // cmp x5, #0
-	BEQ l104 // beq l104
+	BEQ l105 // beq l105
 	MOVWU beta+124(FP), R6
 	WORD $0x4e040cdd // dup v29.4s, w6
 	WORD $0x6e3edfff // fmul v31.4s, v31.4s, v30.4s
@@ -1672,19 +1676,19 @@ l101:
 	WORD $0x4e3dcf9f // fmla v31.4s, v28.4s, v29.4s
 	FMOVQ F31, 0(R3)
 	ADD R4, R3, R3 // add x3, x3, x4
-	B l103
-l104:
+	B l104
+l105:
 	WORD $0x6e3edfff // fmul v31.4s, v31.4s, v30.4s
 	FMOVQ F31, 0(R3)
 	ADD R4, R3, R3 // add x3, x3, x4
-l103:
+l104:
 	ADD $16, R2, R2 // add x2, x2, #16
 	SUB $4, R1, R1 // sub x1, x1, #4
 	CMP $4, R1 // cmp x1, #4
-	BGE l100 // bge l100
-l99:
+	BGE l101 // bge l101
+l100:
 	CMP $0, R1 // cmp x1, #0
-	BEQ l105 // beq l105
+	BEQ l106 // beq l106
 	// Tile of 1×4.
 	WORD $0x6e3f1fff // eor v31.16b, v31.16b, v31.16b
 	MOVD a_base+0(FP), R3
@@ -1696,26 +1700,26 @@ l99:
 	LSL $2, R6
 	MOVD k+88(FP), R7
 	CMP $1, R7 // cmp x7, #1
-	BLT l106 // blt l106
-l107:
+	BLT l107 // blt l107
+l108:
 	FMOVS 0(R3), F0 // ldr s0, [x3, #0]
 	WORD $0x6e3e1fde // eor v30.16b, v30.16b, v30.16b
 	WORD $0x0d4080be // ld1 {v30.s}[0], [x5]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l108 // beq l108
+	BEQ l109 // beq l109
 	ADD $4, R5, R26 // add x26, x5, #4
 	WORD $0x0d40935e // ld1 {v30.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l108 // beq l108
+	BEQ l109 // beq l109
 	ADD $8, R5, R26 // add x26, x5, #8
 	WORD $0x4d40835e // ld1 {v30.s}[2], [x26]
-l108:
+l109:
 	ADD R6, R5, R5 // add x5, x5, x6
 	ADD $4, R3, R3 // add x3, x3, #4
 	WORD $0x4f8013df // fmla v31.4s, v30.4s, v0.s[0]
 	SUBS $1, R7 // subs x7, x7, #1
-	BNE l107 // bne l107
-l106:
+	BNE l108 // bne l108
+l107:
 	MOVD c_base+48(FP), R3
 	ADD R2, R3, R3 // add x3, x3, x2
 	MOVD ldc+112(FP), R4
@@ -1725,36 +1729,22 @@ l106:
 	MOVWU beta+124(FP), R5
 	AND $2147483647, R5
 	CMP $0, R5 // cmp x5, #0
-	BEQ l110 // beq l110
+	BEQ l111 // beq l111
 	MOVWU beta+124(FP), R6
 	WORD $0x4e040cdd // dup v29.4s, w6
 	WORD $0x6e3edfff // fmul v31.4s, v31.4s, v30.4s
 	WORD $0x6e3c1f9c // eor v28.16b, v28.16b, v28.16b
 	WORD $0x0d40807c // ld1 {v28.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l111 // beq l111
+	BEQ l112 // beq l112
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d40935c // ld1 {v28.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l111 // beq l111
+	BEQ l112 // beq l112
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d40835c // ld1 {v28.s}[2], [x26]
-l111:
-	WORD $0x4e3dcf9f // fmla v31.4s, v28.4s, v29.4s
-	WORD $0x0d00807f // st1 {v31.s}[0], [x3]
-	CMP $1, R1 // cmp x1, #1
-	BEQ l112 // beq l112
-	ADD $4, R3, R26 // add x26, x3, #4
-	WORD $0x0d00935f // st1 {v31.s}[1], [x26]
-	CMP $2, R1 // cmp x1, #2
-	BEQ l112 // beq l112
-	ADD $8, R3, R26 // add x26, x3, #8
-	WORD $0x4d00835f // st1 {v31.s}[2], [x26]
 l112:
-	ADD R4, R3, R3 // add x3, x3, x4
-	B l109
-l110:
-	WORD $0x6e3edfff // fmul v31.4s, v31.4s, v30.4s
+	WORD $0x4e3dcf9f // fmla v31.4s, v28.4s, v29.4s
 	WORD $0x0d00807f // st1 {v31.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
 	BEQ l113 // beq l113
@@ -1766,8 +1756,24 @@ l110:
 	WORD $0x4d00835f // st1 {v31.s}[2], [x26]
 l113:
 	ADD R4, R3, R3 // add x3, x3, x4
-l109:
-l105:
+	B l110
+l111:
+	WORD $0x6e3edfff // fmul v31.4s, v31.4s, v30.4s
+	WORD $0x0d00807f // st1 {v31.s}[0], [x3]
+	CMP $1, R1 // cmp x1, #1
+	BEQ l114 // beq l114
+	ADD $4, R3, R26 // add x26, x3, #4
+	WORD $0x0d00935f // st1 {v31.s}[1], [x26]
+	CMP $2, R1 // cmp x1, #2
+	BEQ l114 // beq l114
+	ADD $8, R3, R26 // add x26, x3, #8
+	WORD $0x4d00835f // st1 {v31.s}[2], [x26]
+l114:
+	ADD R4, R3, R3 // add x3, x3, x4
+l110:
+l106:
+	CMP $1, R0 // cmp x0, #1
+	BEQ l1 // beq l1
 	MOVD ldc+112(FP), R1
 	LSL $2, R1
 	MOVD c_base+48(FP), R2
@@ -1783,21 +1789,22 @@ l105:
 	ADD R6, R5, R5 // add x5, x5, x6
 	MOVD R5, a_base+0(FP)
 	SUBS $1, R0 // subs x0, x0, #1
-	BNE l86 // bne l86
-l85:
+	BNE l87 // bne l87
+l86:
+l1:
 	RET
 
 // func multiplyTransposedNEON(a, b, c []float32, m, n, k, lda, ldb, ldc int, alpha, beta float32)
 TEXT ·multiplyTransposedNEON(SB), NOSPLIT, $0-128
 	MOVD m+72(FP), R0
 	CMP $8, R0 // cmp x0, #8
-	BLT l1 // blt l1
-l2:
+	BLT l2 // blt l2
+l3:
 	MOVD n+80(FP), R1
 	MOVD $0, R2
 	CMP $12, R1 // cmp x1, #12
-	BLT l3 // blt l3
-l4:
+	BLT l4 // blt l4
+l5:
 	// Tile of 8×12.
 	WORD $0x6e3f1fff // eor v31.16b, v31.16b, v31.16b
 	WORD $0x6e3e1fde // eor v30.16b, v30.16b, v30.16b
@@ -1832,8 +1839,8 @@ l4:
 	LSL $2, R6
 	MOVD k+88(FP), R7
 	CMP $4, R7 // cmp x7, #4
-	BLT l5 // blt l5
-l6:
+	BLT l6 // blt l6
+l7:
 	FMOVQ 0(R3), F0 // ldr q0, [x3, #0]
 	FMOVQ 0(R5), F7 // ldr q7, [x5, #0]
 	FMOVQ 16(R5), F6 // ldr q6, [x5, #16]
@@ -1960,11 +1967,11 @@ l6:
 	WORD $0x4fa118a8 // fmla v8.4s, v5.4s, v1.s[3]
 	SUB $4, R7, R7 // sub x7, x7, #4
 	CMP $4, R7 // cmp x7, #4
-	BGE l6 // bge l6
-l5:
+	BGE l7 // bge l7
+l6:
 	CMP $1, R7 // cmp x7, #1
-	BLT l7 // blt l7
-l8:
+	BLT l8 // blt l8
+l9:
 	FMOVQ 0(R3), F0 // ldr q0, [x3, #0]
 	FMOVQ 0(R5), F7 // ldr q7, [x5, #0]
 	FMOVQ 16(R5), F6 // ldr q6, [x5, #16]
@@ -1997,8 +2004,8 @@ l8:
 	WORD $0x4f8118ab // fmla v11.4s, v5.4s, v1.s[2]
 	WORD $0x4fa118a8 // fmla v8.4s, v5.4s, v1.s[3]
 	SUBS $1, R7 // subs x7, x7, #1
-	BNE l8 // bne l8
-l7:
+	BNE l9 // bne l9
+l8:
 	MOVD c_base+48(FP), R3
 	ADD R2, R3, R3 // add x3, x3, x2
 	MOVD ldc+112(FP), R4
@@ -2008,7 +2015,7 @@ l7:
 	MOVWU beta+124(FP), R5
 	AND $2147483647, R5
 	CMP $0, R5 // cmp x5, #0
-	BEQ l10 // beq l10
+	BEQ l11 // beq l11
 	MOVWU beta+124(FP), R6
 	WORD $0x4e040cc6 // dup v6.4s, w6
 	WORD $0x6e27dfff // fmul v31.4s, v31.4s, v7.4s
@@ -2115,8 +2122,8 @@ l7:
 	WORD $0x4e26cca8 // fmla v8.4s, v5.4s, v6.4s
 	FMOVQ F8, 32(R3)
 	ADD R4, R3, R3 // add x3, x3, x4
-	B l9
-l10:
+	B l10
+l11:
 	WORD $0x6e27dfff // fmul v31.4s, v31.4s, v7.4s
 	FMOVQ F31, 0(R3)
 	WORD $0x6e27dfde // fmul v30.4s, v30.4s, v7.4s
@@ -2173,15 +2180,15 @@ l10:
 	WORD $0x6e27dd08 // fmul v8.4s, v8.4s, v7.4s
 	FMOVQ F8, 32(R3)
 	ADD R4, R3, R3 // add x3, x3, x4
-l9:
+l10:
 	ADD $48, R2, R2 // add x2, x2, #48
 	SUB $12, R1, R1 // sub x1, x1, #12
 	CMP $12, R1 // cmp x1, #12
-	BGE l4 // bge l4
-l3:
+	BGE l5 // bge l5
+l4:
 	CMP $8, R1 // cmp x1, #8
-	BLT l11 // blt l11
-l12:
+	BLT l12 // blt l12
+l13:
 	// Tile of 8×8.
 	WORD $0x6e3f1fff // eor v31.16b, v31.16b, v31.16b
 	WORD $0x6e3e1fde // eor v30.16b, v30.16b, v30.16b
@@ -2208,8 +2215,8 @@ l12:
 	LSL $2, R6
 	MOVD k+88(FP), R7
 	CMP $4, R7 // cmp x7, #4
-	BLT l13 // blt l13
-l14:
+	BLT l14 // blt l14
+l15:
 	FMOVQ 0(R3), F0 // ldr q0, [x3, #0]
 	FMOVQ 0(R5), F15 // ldr q15, [x5, #0]
 	FMOVQ 16(R5), F14 // ldr q14, [x5, #16]
@@ -2300,11 +2307,11 @@ l14:
 	WORD $0x4fa119d0 // fmla v16.4s, v14.4s, v1.s[3]
 	SUB $4, R7, R7 // sub x7, x7, #4
 	CMP $4, R7 // cmp x7, #4
-	BGE l14 // bge l14
-l13:
+	BGE l15 // bge l15
+l14:
 	CMP $1, R7 // cmp x7, #1
-	BLT l15 // blt l15
-l16:
+	BLT l16 // blt l16
+l17:
 	FMOVQ 0(R3), F0 // ldr q0, [x3, #0]
 	FMOVQ 0(R5), F15 // ldr q15, [x5, #0]
 	FMOVQ 16(R5), F14 // ldr q14, [x5, #16]
@@ -2328,8 +2335,8 @@ l16:
 	WORD $0x4f8119d2 // fmla v18.4s, v14.4s, v1.s[2]
 	WORD $0x4fa119d0 // fmla v16.4s, v14.4s, v1.s[3]
 	SUBS $1, R7 // subs x7, x7, #1
-	BNE l16 // bne l16
-l15:
+	BNE l17 // bne l17
+l16:
 	MOVD c_base+48(FP), R3
 	ADD R2, R3, R3 // add x3, x3, x2
 	MOVD ldc+112(FP), R4
@@ -2339,7 +2346,7 @@ l15:
 	MOVWU beta+124(FP), R5
 	AND $2147483647, R5
 	CMP $0, R5 // cmp x5, #0
-	BEQ l18 // beq l18
+	BEQ l19 // beq l19
 	MOVWU beta+124(FP), R6
 	WORD $0x4e040cce // dup v14.4s, w6
 	WORD $0x6e2fdfff // fmul v31.4s, v31.4s, v15.4s
@@ -2414,8 +2421,8 @@ l15:
 	WORD $0x4e2ecdb0 // fmla v16.4s, v13.4s, v14.4s
 	FMOVQ F16, 16(R3)
 	ADD R4, R3, R3 // add x3, x3, x4
-	B l17
-l18:
+	B l18
+l19:
 	WORD $0x6e2fdfff // fmul v31.4s, v31.4s, v15.4s
 	FMOVQ F31, 0(R3)
 	WORD $0x6e2fdfde // fmul v30.4s, v30.4s, v15.4s
@@ -2456,15 +2463,15 @@ l18:
 	WORD $0x6e2fde10 // fmul v16.4s, v16.4s, v15.4s
 	FMOVQ F16, 16(R3)
 	ADD R4, R3, R3 // add x3, x3, x4
-l17:
+l18:
 	ADD $32, R2, R2 // add x2, x2, #32
 	SUB $8, R1, R1 // sub x1, x1, #8
 	CMP $8, R1 // cmp x1, #8
-	BGE l12 // bge l12
-l11:
+	BGE l13 // bge l13
+l12:
 	CMP $4, R1 // cmp x1, #4
-	BLT l19 // blt l19
-l20:
+	BLT l20 // blt l20
+l21:
 	// Tile of 8×4.
 	WORD $0x6e3f1fff // eor v31.16b, v31.16b, v31.16b
 	WORD $0x6e3e1fde // eor v30.16b, v30.16b, v30.16b
@@ -2483,8 +2490,8 @@ l20:
 	LSL $2, R6
 	MOVD k+88(FP), R7
 	CMP $1, R7 // cmp x7, #1
-	BLT l21 // blt l21
-l22:
+	BLT l22 // blt l22
+l23:
 	FMOVQ 0(R3), F0 // ldr q0, [x3, #0]
 	FMOVQ 0(R5), F23 // ldr q23, [x5, #0]
 	ADD R6, R5, R5 // add x5, x5, x6
@@ -2499,8 +2506,8 @@ l22:
 	WORD $0x4f811af9 // fmla v25.4s, v23.4s, v1.s[2]
 	WORD $0x4fa11af8 // fmla v24.4s, v23.4s, v1.s[3]
 	SUBS $1, R7 // subs x7, x7, #1
-	BNE l22 // bne l22
-l21:
+	BNE l23 // bne l23
+l22:
 	MOVD c_base+48(FP), R3
 	ADD R2, R3, R3 // add x3, x3, x2
 	MOVD ldc+112(FP), R4
@@ -2510,7 +2517,7 @@ l21:
 	MOVWU beta+124(FP), R5
 	AND $2147483647, R5
 	CMP $0, R5 // cmp x5, #0
-	BEQ l24 // beq l24
+	BEQ l25 // beq l25
 	MOVWU beta+124(FP), R6
 	WORD $0x4e040cd6 // dup v22.4s, w6
 	WORD $0x6e37dfff // fmul v31.4s, v31.4s, v23.4s
@@ -2553,8 +2560,8 @@ l21:
 	WORD $0x4e36ceb8 // fmla v24.4s, v21.4s, v22.4s
 	FMOVQ F24, 0(R3)
 	ADD R4, R3, R3 // add x3, x3, x4
-	B l23
-l24:
+	B l24
+l25:
 	WORD $0x6e37dfff // fmul v31.4s, v31.4s, v23.4s
 	FMOVQ F31, 0(R3)
 	ADD R4, R3, R3 // add x3, x3, x4
@@ -2579,14 +2586,14 @@ l24:
 	WORD $0x6e37df18 // fmul v24.4s, v24.4s, v23.4s
 	FMOVQ F24, 0(R3)
 	ADD R4, R3, R3 // add x3, x3, x4
-l23:
+l24:
 	ADD $16, R2, R2 // add x2, x2, #16
 	SUB $4, R1, R1 // sub x1, x1, #4
 	CMP $4, R1 // cmp x1, #4
-	BGE l20 // bge l20
-l19:
+	BGE l21 // bge l21
+l20:
 	CMP $0, R1 // cmp x1, #0
-	BEQ l25 // beq l25
+	BEQ l26 // beq l26
 	// Tile of 8×4.
 	WORD $0x6e3f1fff // eor v31.16b, v31.16b, v31.16b
 	WORD $0x6e3e1fde // eor v30.16b, v30.16b, v30.16b
@@ -2605,20 +2612,20 @@ l19:
 	LSL $2, R6
 	MOVD k+88(FP), R7
 	CMP $1, R7 // cmp x7, #1
-	BLT l26 // blt l26
-l27:
+	BLT l27 // blt l27
+l28:
 	FMOVQ 0(R3), F0 // ldr q0, [x3, #0]
 	WORD $0x6e371ef7 // eor v23.16b, v23.16b, v23.16b
 	WORD $0x0d4080b7 // ld1 {v23.s}[0], [x5]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l28 // beq l28
+	BEQ l29 // beq l29
 	ADD $4, R5, R26 // add x26, x5, #4
 	WORD $0x0d409357 // ld1 {v23.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l28 // beq l28
+	BEQ l29 // beq l29
 	ADD $8, R5, R26 // add x26, x5, #8
 	WORD $0x4d408357 // ld1 {v23.s}[2], [x26]
-l28:
+l29:
 	ADD R6, R5, R5 // add x5, x5, x6
 	FMOVQ 16(R3), F1 // ldr q1, [x3, #16]
 	ADD R4, R3, R3 // add x3, x3, x4
@@ -2631,8 +2638,8 @@ l28:
 	WORD $0x4f811af9 // fmla v25.4s, v23.4s, v1.s[2]
 	WORD $0x4fa11af8 // fmla v24.4s, v23.4s, v1.s[3]
 	SUBS $1, R7 // subs x7, x7, #1
-	BNE l27 // bne l27
-l26:
+	BNE l28 // bne l28
+l27:
 	MOVD c_base+48(FP), R3
 	ADD R2, R3, R3 // add x3, x3, x2
 	MOVD ldc+112(FP), R4
@@ -2642,301 +2649,303 @@ l26:
 	MOVWU beta+124(FP), R5
 	AND $2147483647, R5
 	CMP $0, R5 // cmp x5, #0
-	BEQ l30 // beq l30
+	BEQ l31 // beq l31
 	MOVWU beta+124(FP), R6
 	WORD $0x4e040cd6 // dup v22.4s, w6
 	WORD $0x6e37dfff // fmul v31.4s, v31.4s, v23.4s
 	WORD $0x6e351eb5 // eor v21.16b, v21.16b, v21.16b
 	WORD $0x0d408075 // ld1 {v21.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l31 // beq l31
+	BEQ l32 // beq l32
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d409355 // ld1 {v21.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l31 // beq l31
+	BEQ l32 // beq l32
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d408355 // ld1 {v21.s}[2], [x26]
-l31:
+l32:
 	WORD $0x4e36cebf // fmla v31.4s, v21.4s, v22.4s
 	WORD $0x0d00807f // st1 {v31.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l32 // beq l32
+	BEQ l33 // beq l33
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d00935f // st1 {v31.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l32 // beq l32
+	BEQ l33 // beq l33
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d00835f // st1 {v31.s}[2], [x26]
-l32:
+l33:
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x6e37dfde // fmul v30.4s, v30.4s, v23.4s
 	WORD $0x6e351eb5 // eor v21.16b, v21.16b, v21.16b
 	WORD $0x0d408075 // ld1 {v21.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l33 // beq l33
+	BEQ l34 // beq l34
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d409355 // ld1 {v21.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l33 // beq l33
+	BEQ l34 // beq l34
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d408355 // ld1 {v21.s}[2], [x26]
-l33:
+l34:
 	WORD $0x4e36cebe // fmla v30.4s, v21.4s, v22.4s
 	WORD $0x0d00807e // st1 {v30.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l34 // beq l34
+	BEQ l35 // beq l35
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d00935e // st1 {v30.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l34 // beq l34
+	BEQ l35 // beq l35
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d00835e // st1 {v30.s}[2], [x26]
-l34:
+l35:
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x6e37dfbd // fmul v29.4s, v29.4s, v23.4s
 	WORD $0x6e351eb5 // eor v21.16b, v21.16b, v21.16b
 	WORD $0x0d408075 // ld1 {v21.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l35 // beq l35
+	BEQ l36 // beq l36
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d409355 // ld1 {v21.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l35 // beq l35
+	BEQ l36 // beq l36
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d408355 // ld1 {v21.s}[2], [x26]
-l35:
+l36:
 	WORD $0x4e36cebd // fmla v29.4s, v21.4s, v22.4s
 	WORD $0x0d00807d // st1 {v29.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l36 // beq l36
+	BEQ l37 // beq l37
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d00935d // st1 {v29.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l36 // beq l36
+	BEQ l37 // beq l37
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d00835d // st1 {v29.s}[2], [x26]
-l36:
+l37:
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x6e37df9c // fmul v28.4s, v28.4s, v23.4s
 	WORD $0x6e351eb5 // eor v21.16b, v21.16b, v21.16b
 	WORD $0x0d408075 // ld1 {v21.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l37 // beq l37
+	BEQ l38 // beq l38
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d409355 // ld1 {v21.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l37 // beq l37
+	BEQ l38 // beq l38
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d408355 // ld1 {v21.s}[2], [x26]
-l37:
+l38:
 	WORD $0x4e36cebc // fmla v28.4s, v21.4s, v22.4s
 	WORD $0x0d00807c // st1 {v28.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l38 // beq l38
+	BEQ l39 // beq l39
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d00935c // st1 {v28.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l38 // beq l38
+	BEQ l39 // beq l39
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d00835c // st1 {v28.s}[2], [x26]
-l38:
+l39:
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x6e37df7b // fmul v27.4s, v27.4s, v23.4s
 	WORD $0x6e351eb5 // eor v21.16b, v21.16b, v21.16b
 	WORD $0x0d408075 // ld1 {v21.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l39 // beq l39
+	BEQ l40 // beq l40
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d409355 // ld1 {v21.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l39 // beq l39
+	BEQ l40 // beq l40
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d408355 // ld1 {v21.s}[2], [x26]
-l39:
+l40:
 	WORD $0x4e36cebb // fmla v27.4s, v21.4s, v22.4s
 	WORD $0x0d00807b // st1 {v27.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l40 // beq l40
+	BEQ l41 // beq l41
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d00935b // st1 {v27.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l40 // beq l40
+	BEQ l41 // beq l41
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d00835b // st1 {v27.s}[2], [x26]
-l40:
+l41:
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x6e37df5a // fmul v26.4s, v26.4s, v23.4s
 	WORD $0x6e351eb5 // eor v21.16b, v21.16b, v21.16b
 	WORD $0x0d408075 // ld1 {v21.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l41 // beq l41
+	BEQ l42 // beq l42
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d409355 // ld1 {v21.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l41 // beq l41
+	BEQ l42 // beq l42
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d408355 // ld1 {v21.s}[2], [x26]
-l41:
+l42:
 	WORD $0x4e36ceba // fmla v26.4s, v21.4s, v22.4s
 	WORD $0x0d00807a // st1 {v26.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l42 // beq l42
+	BEQ l43 // beq l43
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d00935a // st1 {v26.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l42 // beq l42
+	BEQ l43 // beq l43
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d00835a // st1 {v26.s}[2], [x26]
-l42:
+l43:
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x6e37df39 // fmul v25.4s, v25.4s, v23.4s
 	WORD $0x6e351eb5 // eor v21.16b, v21.16b, v21.16b
 	WORD $0x0d408075 // ld1 {v21.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l43 // beq l43
+	BEQ l44 // beq l44
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d409355 // ld1 {v21.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l43 // beq l43
+	BEQ l44 // beq l44
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d408355 // ld1 {v21.s}[2], [x26]
-l43:
+l44:
 	WORD $0x4e36ceb9 // fmla v25.4s, v21.4s, v22.4s
 	WORD $0x0d008079 // st1 {v25.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l44 // beq l44
+	BEQ l45 // beq l45
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d009359 // st1 {v25.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l44 // beq l44
+	BEQ l45 // beq l45
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d008359 // st1 {v25.s}[2], [x26]
-l44:
+l45:
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x6e37df18 // fmul v24.4s, v24.4s, v23.4s
 	WORD $0x6e351eb5 // eor v21.16b, v21.16b, v21.16b
 	WORD $0x0d408075 // ld1 {v21.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l45 // beq l45
+	BEQ l46 // beq l46
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d409355 // ld1 {v21.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l45 // beq l45
+	BEQ l46 // beq l46
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d408355 // ld1 {v21.s}[2], [x26]
-l45:
+l46:
 	WORD $0x4e36ceb8 // fmla v24.4s, v21.4s, v22.4s
 	WORD $0x0d008078 // st1 {v24.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l46 // beq l46
+	BEQ l47 // beq l47
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d009358 // st1 {v24.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l46 // beq l46
+	BEQ l47 // beq l47
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d008358 // st1 {v24.s}[2], [x26]
-l46:
+l47:
 	ADD R4, R3, R3 // add x3, x3, x4
-	B l29
-l30:
+	B l30
+l31:
 	WORD $0x6e37dfff // fmul v31.4s, v31.4s, v23.4s
 	WORD $0x0d00807f // st1 {v31.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l47 // beq l47
+	BEQ l48 // beq l48
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d00935f // st1 {v31.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l47 // beq l47
+	BEQ l48 // beq l48
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d00835f // st1 {v31.s}[2], [x26]
-l47:
+l48:
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x6e37dfde // fmul v30.4s, v30.4s, v23.4s
 	WORD $0x0d00807e // st1 {v30.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l48 // beq l48
+	BEQ l49 // beq l49
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d00935e // st1 {v30.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l48 // beq l48
+	BEQ l49 // beq l49
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d00835e // st1 {v30.s}[2], [x26]
-l48:
+l49:
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x6e37dfbd // fmul v29.4s, v29.4s, v23.4s
 	WORD $0x0d00807d // st1 {v29.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l49 // beq l49
+	BEQ l50 // beq l50
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d00935d // st1 {v29.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l49 // beq l49
+	BEQ l50 // beq l50
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d00835d // st1 {v29.s}[2], [x26]
-l49:
+l50:
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x6e37df9c // fmul v28.4s, v28.4s, v23.4s
 	WORD $0x0d00807c // st1 {v28.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l50 // beq l50
+	BEQ l51 // beq l51
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d00935c // st1 {v28.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l50 // beq l50
+	BEQ l51 // beq l51
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d00835c // st1 {v28.s}[2], [x26]
-l50:
+l51:
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x6e37df7b // fmul v27.4s, v27.4s, v23.4s
 	WORD $0x0d00807b // st1 {v27.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l51 // beq l51
+	BEQ l52 // beq l52
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d00935b // st1 {v27.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l51 // beq l51
+	BEQ l52 // beq l52
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d00835b // st1 {v27.s}[2], [x26]
-l51:
+l52:
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x6e37df5a // fmul v26.4s, v26.4s, v23.4s
 	WORD $0x0d00807a // st1 {v26.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l52 // beq l52
+	BEQ l53 // beq l53
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d00935a // st1 {v26.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l52 // beq l52
+	BEQ l53 // beq l53
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d00835a // st1 {v26.s}[2], [x26]
-l52:
+l53:
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x6e37df39 // fmul v25.4s, v25.4s, v23.4s
 	WORD $0x0d008079 // st1 {v25.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l53 // beq l53
+	BEQ l54 // beq l54
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d009359 // st1 {v25.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l53 // beq l53
+	BEQ l54 // beq l54
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d008359 // st1 {v25.s}[2], [x26]
-l53:
+l54:
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x6e37df18 // fmul v24.4s, v24.4s, v23.4s
 	WORD $0x0d008078 // st1 {v24.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l54 // beq l54
+	BEQ l55 // beq l55
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d009358 // st1 {v24.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l54 // beq l54
+	BEQ l55 // beq l55
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d008358 // st1 {v24.s}[2], [x26]
-l54:
+l55:
 	ADD R4, R3, R3 // add x3, x3, x4
-l29:
-l25:
+l30:
+l26:
+	CMP $8, R0 // cmp x0, #8
+	BEQ l1 // beq l1
 	MOVD ldc+112(FP), R1
 	LSL $2, R1
 	MOVD c_base+48(FP), R2
@@ -2954,16 +2963,16 @@ l25:
 	MOVD R5, a_base+0(FP)
 	SUB $8, R0, R0 // sub x0, x0, #8
 	CMP $8, R0 // cmp x0, #8
-	BGE l2 // bge l2
-l1:
+	BGE l3 // bge l3
+l2:
 	CMP $4, R0 // cmp x0, #4
-	BLT l55 // blt l55
-l56:
+	BLT l56 // blt l56
+l57:
 	MOVD n+80(FP), R1
 	MOVD $0, R2
 	CMP $16, R1 // cmp x1, #16
-	BLT l57 // blt l57
-l58:
+	BLT l58 // blt l58
+l59:
 	// Tile of 4×16.
 	WORD $0x6e3f1fff // eor v31.16b, v31.16b, v31.16b
 	WORD $0x6e3e1fde // eor v30.16b, v30.16b, v30.16b
@@ -2990,8 +2999,8 @@ l58:
 	LSL $2, R6
 	MOVD k+88(FP), R7
 	CMP $1, R7 // cmp x7, #1
-	BLT l59 // blt l59
-l60:
+	BLT l60 // blt l60
+l61:
 	FMOVQ 0(R3), F0 // ldr q0, [x3, #0]
 	FMOVQ 0(R5), F15 // ldr q15, [x5, #0]
 	FMOVQ 16(R5), F14 // ldr q14, [x5, #16]
@@ -3016,8 +3025,8 @@ l60:
 	WORD $0x4f801994 // fmla v20.4s, v12.4s, v0.s[2]
 	WORD $0x4fa01990 // fmla v16.4s, v12.4s, v0.s[3]
 	SUBS $1, R7 // subs x7, x7, #1
-	BNE l60 // bne l60
-l59:
+	BNE l61 // bne l61
+l60:
 	MOVD c_base+48(FP), R3
 	ADD R2, R3, R3 // add x3, x3, x2
 	MOVD ldc+112(FP), R4
@@ -3027,7 +3036,7 @@ l59:
 	MOVWU beta+124(FP), R5
 	AND $2147483647, R5
 	CMP $0, R5 // cmp x5, #0
-	BEQ l62 // beq l62
+	BEQ l63 // beq l63
 	MOVWU beta+124(FP), R6
 	WORD $0x4e040cce // dup v14.4s, w6
 	WORD $0x6e2fdfff // fmul v31.4s, v31.4s, v15.4s
@@ -3098,8 +3107,8 @@ l59:
 	WORD $0x4e2ecdb0 // fmla v16.4s, v13.4s, v14.4s
 	FMOVQ F16, 48(R3)
 	ADD R4, R3, R3 // add x3, x3, x4
-	B l61
-l62:
+	B l62
+l63:
 	WORD $0x6e2fdfff // fmul v31.4s, v31.4s, v15.4s
 	FMOVQ F31, 0(R3)
 	WORD $0x6e2fdfde // fmul v30.4s, v30.4s, v15.4s
@@ -3136,15 +3145,15 @@ l62:
 	WORD $0x6e2fde10 // fmul v16.4s, v16.4s, v15.4s
 	FMOVQ F16, 48(R3)
 	ADD R4, R3, R3 // add x3, x3, x4
-l61:
+l62:
 	ADD $64, R2, R2 // add x2, x2, #64
 	SUB $16, R1, R1 // sub x1, x1, #16
 	CMP $16, R1 // cmp x1, #16
-	BGE l58 // bge l58
-l57:
+	BGE l59 // bge l59
+l58:
 	CMP $8, R1 // cmp x1, #8
-	BLT l63 // blt l63
-l64:
+	BLT l64 // blt l64
+l65:
 	// Tile of 4×8.
 	WORD $0x6e3f1fff // eor v31.16b, v31.16b, v31.16b
 	WORD $0x6e3e1fde // eor v30.16b, v30.16b, v30.16b
@@ -3163,8 +3172,8 @@ l64:
 	LSL $2, R6
 	MOVD k+88(FP), R7
 	CMP $1, R7 // cmp x7, #1
-	BLT l65 // blt l65
-l66:
+	BLT l66 // blt l66
+l67:
 	FMOVQ 0(R3), F0 // ldr q0, [x3, #0]
 	FMOVQ 0(R5), F23 // ldr q23, [x5, #0]
 	FMOVQ 16(R5), F22 // ldr q22, [x5, #16]
@@ -3179,8 +3188,8 @@ l66:
 	WORD $0x4f801ada // fmla v26.4s, v22.4s, v0.s[2]
 	WORD $0x4fa01ad8 // fmla v24.4s, v22.4s, v0.s[3]
 	SUBS $1, R7 // subs x7, x7, #1
-	BNE l66 // bne l66
-l65:
+	BNE l67 // bne l67
+l66:
 	MOVD c_base+48(FP), R3
 	ADD R2, R3, R3 // add x3, x3, x2
 	MOVD ldc+112(FP), R4
@@ -3190,7 +3199,7 @@ l65:
 	MOVWU beta+124(FP), R5
 	AND $2147483647, R5
 	CMP $0, R5 // cmp x5, #0
-	BEQ l68 // beq l68
+	BEQ l69 // beq l69
 	MOVWU beta+124(FP), R6
 	WORD $0x4e040cd6 // dup v22.4s, w6
 	WORD $0x6e37dfff // fmul v31.4s, v31.4s, v23.4s
@@ -3229,8 +3238,8 @@ l65:
 	WORD $0x4e36ceb8 // fmla v24.4s, v21.4s, v22.4s
 	FMOVQ F24, 16(R3)
 	ADD R4, R3, R3 // add x3, x3, x4
-	B l67
-l68:
+	B l68
+l69:
 	WORD $0x6e37dfff // fmul v31.4s, v31.4s, v23.4s
 	FMOVQ F31, 0(R3)
 	WORD $0x6e37dfde // fmul v30.4s, v30.4s, v23.4s
@@ -3251,15 +3260,15 @@ l68:
 	WORD $0x6e37df18 // fmul v24.4s, v24.4s, v23.4s
 	FMOVQ F24, 16(R3)
 	ADD R4, R3, R3 // add x3, x3, x4
-l67:
+l68:
 	ADD $32, R2, R2 // add x2, x2, #32
 	SUB $8, R1, R1 // sub x1, x1, #8
 	CMP $8, R1 // cmp x1, #8
-	BGE l64 // bge l64
-l63:
+	BGE l65 // bge l65
+l64:
 	CMP $4, R1 // cmp x1, #4
-	BLT l69 // blt l69
-l70:
+	BLT l70 // blt l70
+l71:
 	// Tile of 4×4.
 	WORD $0x6e3f1fff // eor v31.16b, v31.16b, v31.16b
 	WORD $0x6e3e1fde // eor v30.16b, v30.16b, v30.16b
@@ -3274,8 +3283,8 @@ l70:
 	LSL $2, R6
 	MOVD k+88(FP), R7
 	CMP $1, R7 // cmp x7, #1
-	BLT l71 // blt l71
-l72:
+	BLT l72 // blt l72
+l73:
 	FMOVQ 0(R3), F0 // ldr q0, [x3, #0]
 	FMOVQ 0(R5), F27 // ldr q27, [x5, #0]
 	ADD R6, R5, R5 // add x5, x5, x6
@@ -3285,8 +3294,8 @@ l72:
 	WORD $0x4f801b7d // fmla v29.4s, v27.4s, v0.s[2]
 	WORD $0x4fa01b7c // fmla v28.4s, v27.4s, v0.s[3]
 	SUBS $1, R7 // subs x7, x7, #1
-	BNE l72 // bne l72
-l71:
+	BNE l73 // bne l73
+l72:
 	MOVD c_base+48(FP), R3
 	ADD R2, R3, R3 // add x3, x3, x2
 	MOVD ldc+112(FP), R4
@@ -3296,7 +3305,7 @@ l71:
 	MOVWU beta+124(FP), R5
 	AND $2147483647, R5
 	CMP $0, R5 // cmp x5, #0
-	BEQ l74 // beq l74
+	BEQ l75 // beq l75
 	MOVWU beta+124(FP), R6
 	WORD $0x4e040cda // dup v26.4s, w6
 	WORD $0x6e3bdfff // fmul v31.4s, v31.4s, v27.4s
@@ -3319,8 +3328,8 @@ l71:
 	WORD $0x4e3acf3c // fmla v28.4s, v25.4s, v26.4s
 	FMOVQ F28, 0(R3)
 	ADD R4, R3, R3 // add x3, x3, x4
-	B l73
-l74:
+	B l74
+l75:
 	WORD $0x6e3bdfff // fmul v31.4s, v31.4s, v27.4s
 	FMOVQ F31, 0(R3)
 	ADD R4, R3, R3 // add x3, x3, x4
@@ -3333,14 +3342,14 @@ l74:
 	WORD $0x6e3bdf9c // fmul v28.4s, v28.4s, v27.4s
 	FMOVQ F28, 0(R3)
 	ADD R4, R3, R3 // add x3, x3, x4
-l73:
+l74:
 	ADD $16, R2, R2 // add x2, x2, #16
 	SUB $4, R1, R1 // sub x1, x1, #4
 	CMP $4, R1 // cmp x1, #4
-	BGE l70 // bge l70
-l69:
+	BGE l71 // bge l71
+l70:
 	CMP $0, R1 // cmp x1, #0
-	BEQ l75 // beq l75
+	BEQ l76 // beq l76
 	// Tile of 4×4.
 	WORD $0x6e3f1fff // eor v31.16b, v31.16b, v31.16b
 	WORD $0x6e3e1fde // eor v30.16b, v30.16b, v30.16b
@@ -3355,20 +3364,20 @@ l69:
 	LSL $2, R6
 	MOVD k+88(FP), R7
 	CMP $1, R7 // cmp x7, #1
-	BLT l76 // blt l76
-l77:
+	BLT l77 // blt l77
+l78:
 	FMOVQ 0(R3), F0 // ldr q0, [x3, #0]
 	WORD $0x6e3b1f7b // eor v27.16b, v27.16b, v27.16b
 	WORD $0x0d4080bb // ld1 {v27.s}[0], [x5]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l78 // beq l78
+	BEQ l79 // beq l79
 	ADD $4, R5, R26 // add x26, x5, #4
 	WORD $0x0d40935b // ld1 {v27.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l78 // beq l78
+	BEQ l79 // beq l79
 	ADD $8, R5, R26 // add x26, x5, #8
 	WORD $0x4d40835b // ld1 {v27.s}[2], [x26]
-l78:
+l79:
 	ADD R6, R5, R5 // add x5, x5, x6
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x4f80137f // fmla v31.4s, v27.4s, v0.s[0]
@@ -3376,8 +3385,8 @@ l78:
 	WORD $0x4f801b7d // fmla v29.4s, v27.4s, v0.s[2]
 	WORD $0x4fa01b7c // fmla v28.4s, v27.4s, v0.s[3]
 	SUBS $1, R7 // subs x7, x7, #1
-	BNE l77 // bne l77
-l76:
+	BNE l78 // bne l78
+l77:
 	MOVD c_base+48(FP), R3
 	ADD R2, R3, R3 // add x3, x3, x2
 	MOVD ldc+112(FP), R4
@@ -3387,157 +3396,159 @@ l76:
 	MOVWU beta+124(FP), R5
 	AND $2147483647, R5
 	CMP $0, R5 // cmp x5, #0
-	BEQ l80 // beq l80
+	BEQ l81 // beq l81
 	MOVWU beta+124(FP), R6
 	WORD $0x4e040cda // dup v26.4s, w6
 	WORD $0x6e3bdfff // fmul v31.4s, v31.4s, v27.4s
 	WORD $0x6e391f39 // eor v25.16b, v25.16b, v25.16b
 	WORD $0x0d408079 // ld1 {v25.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l81 // beq l81
+	BEQ l82 // beq l82
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d409359 // ld1 {v25.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l81 // beq l81
+	BEQ l82 // beq l82
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d408359 // ld1 {v25.s}[2], [x26]
-l81:
+l82:
 	WORD $0x4e3acf3f // fmla v31.4s, v25.4s, v26.4s
 	WORD $0x0d00807f // st1 {v31.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l82 // beq l82
+	BEQ l83 // beq l83
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d00935f // st1 {v31.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l82 // beq l82
+	BEQ l83 // beq l83
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d00835f // st1 {v31.s}[2], [x26]
-l82:
+l83:
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x6e3bdfde // fmul v30.4s, v30.4s, v27.4s
 	WORD $0x6e391f39 // eor v25.16b, v25.16b, v25.16b
 	WORD $0x0d408079 // ld1 {v25.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l83 // beq l83
+	BEQ l84 // beq l84
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d409359 // ld1 {v25.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l83 // beq l83
+	BEQ l84 // beq l84
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d408359 // ld1 {v25.s}[2], [x26]
-l83:
+l84:
 	WORD $0x4e3acf3e // fmla v30.4s, v25.4s, v26.4s
 	WORD $0x0d00807e // st1 {v30.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l84 // beq l84
+	BEQ l85 // beq l85
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d00935e // st1 {v30.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l84 // beq l84
+	BEQ l85 // beq l85
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d00835e // st1 {v30.s}[2], [x26]
-l84:
+l85:
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x6e3bdfbd // fmul v29.4s, v29.4s, v27.4s
 	WORD $0x6e391f39 // eor v25.16b, v25.16b, v25.16b
 	WORD $0x0d408079 // ld1 {v25.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l85 // beq l85
+	BEQ l86 // beq l86
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d409359 // ld1 {v25.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l85 // beq l85
+	BEQ l86 // beq l86
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d408359 // ld1 {v25.s}[2], [x26]
-l85:
+l86:
 	WORD $0x4e3acf3d // fmla v29.4s, v25.4s, v26.4s
 	WORD $0x0d00807d // st1 {v29.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l86 // beq l86
+	BEQ l87 // beq l87
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d00935d // st1 {v29.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l86 // beq l86
+	BEQ l87 // beq l87
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d00835d // st1 {v29.s}[2], [x26]
-l86:
+l87:
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x6e3bdf9c // fmul v28.4s, v28.4s, v27.4s
 	WORD $0x6e391f39 // eor v25.16b, v25.16b, v25.16b
 	WORD $0x0d408079 // ld1 {v25.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l87 // beq l87
+	BEQ l88 // beq l88
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d409359 // ld1 {v25.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l87 // beq l87
+	BEQ l88 // beq l88
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d408359 // ld1 {v25.s}[2], [x26]
-l87:
+l88:
 	WORD $0x4e3acf3c // fmla v28.4s, v25.4s, v26.4s
 	WORD $0x0d00807c // st1 {v28.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l88 // beq l88
+	BEQ l89 // beq l89
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d00935c // st1 {v28.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l88 // beq l88
+	BEQ l89 // beq l89
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d00835c // st1 {v28.s}[2], [x26]
-l88:
+l89:
 	ADD R4, R3, R3 // add x3, x3, x4
-	B l79
-l80:
+	B l80
+l81:
 	WORD $0x6e3bdfff // fmul v31.4s, v31.4s, v27.4s
 	WORD $0x0d00807f // st1 {v31.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l89 // beq l89
+	BEQ l90 // beq l90
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d00935f // st1 {v31.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l89 // beq l89
+	BEQ l90 // beq l90
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d00835f // st1 {v31.s}[2], [x26]
-l89:
+l90:
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x6e3bdfde // fmul v30.4s, v30.4s, v27.4s
 	WORD $0x0d00807e // st1 {v30.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l90 // beq l90
+	BEQ l91 // beq l91
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d00935e // st1 {v30.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l90 // beq l90
+	BEQ l91 // beq l91
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d00835e // st1 {v30.s}[2], [x26]
-l90:
+l91:
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x6e3bdfbd // fmul v29.4s, v29.4s, v27.4s
 	WORD $0x0d00807d // st1 {v29.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l91 // beq l91
+	BEQ l92 // beq l92
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d00935d // st1 {v29.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l91 // beq l91
+	BEQ l92 // beq l92
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d00835d // st1 {v29.s}[2], [x26]
-l91:
+l92:
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x6e3bdf9c // fmul v28.4s, v28.4s, v27.4s
 	WORD $0x0d00807c // st1 {v28.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l92 // beq l92
+	BEQ l93 // beq l93
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d00935c // st1 {v28.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l92 // beq l92
+	BEQ l93 // beq l93
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d00835c // st1 {v28.s}[2], [x26]
-l92:
+l93:
 	ADD R4, R3, R3 // add x3, x3, x4
-l79:
-l75:
+l80:
+l76:
+	CMP $4, R0 // cmp x0, #4
+	BEQ l1 // beq l1
 	MOVD ldc+112(FP), R1
 	LSL $2, R1
 	MOVD c_base+48(FP), R2
@@ -3555,16 +3566,16 @@ l75:
 	MOVD R5, a_base+0(FP)
 	SUB $4, R0, R0 // sub x0, x0, #4
 	CMP $4, R0 // cmp x0, #4
-	BGE l56 // bge l56
-l55:
+	BGE l57 // bge l57
+l56:
 	CMP $1, R0 // cmp x0, #1
-	BLT l93 // blt l93
-l94:
+	BLT l94 // blt l94
+l95:
 	MOVD n+80(FP), R1
 	MOVD $0, R2
 	CMP $16, R1 // cmp x1, #16
-	BLT l95 // blt l95
-l96:
+	BLT l96 // blt l96
+l97:
 	// Tile of 1×16.
 	WORD $0x6e3f1fff // eor v31.16b, v31.16b, v31.16b
 	WORD $0x6e3e1fde // eor v30.16b, v30.16b, v30.16b
@@ -3579,8 +3590,8 @@ l96:
 	LSL $2, R6
 	MOVD k+88(FP), R7
 	CMP $1, R7 // cmp x7, #1
-	BLT l97 // blt l97
-l98:
+	BLT l98 // blt l98
+l99:
 	FMOVS 0(R3), F0 // ldr s0, [x3, #0]
 	FMOVQ 0(R5), F27 // ldr q27, [x5, #0]
 	FMOVQ 16(R5), F26 // ldr q26, [x5, #16]
@@ -3593,8 +3604,8 @@ l98:
 	WORD $0x4f80133d // fmla v29.4s, v25.4s, v0.s[0]
 	WORD $0x4f80131c // fmla v28.4s, v24.4s, v0.s[0]
 	SUBS $1, R7 // subs x7, x7, #1
-	BNE l98 // bne l98
-l97:
+	BNE l99 // bne l99
+l98:
 	MOVD c_base+48(FP), R3
 	ADD R2, R3, R3 // add x3, x3, x2
 	MOVD ldc+112(FP), R4
@@ -3604,7 +3615,7 @@ l97:
 	MOVWU beta+124(FP), R5
 	AND $2147483647, R5
 	CMP $0, R5 // cmp x5, #0
-	BEQ l100 // beq l100
+	BEQ l101 // beq l101
 	MOVWU beta+124(FP), R6
 	WORD $0x4e040cda // dup v26.4s, w6
 	WORD $0x6e3bdfff // fmul v31.4s, v31.4s, v27.4s
@@ -3624,8 +3635,8 @@ l97:
 	WORD $0x4e3acf3c // fmla v28.4s, v25.4s, v26.4s
 	FMOVQ F28, 48(R3)
 	ADD R4, R3, R3 // add x3, x3, x4
-	B l99
-l100:
+	B l100
+l101:
 	WORD $0x6e3bdfff // fmul v31.4s, v31.4s, v27.4s
 	FMOVQ F31, 0(R3)
 	WORD $0x6e3bdfde // fmul v30.4s, v30.4s, v27.4s
@@ -3635,15 +3646,15 @@ l100:
 	WORD $0x6e3bdf9c // fmul v28.4s, v28.4s, v27.4s
 	FMOVQ F28, 48(R3)
 	ADD R4, R3, R3 // add x3, x3, x4
-l99:
+l100:
 	ADD $64, R2, R2 // add x2, x2, #64
 	SUB $16, R1, R1 // sub x1, x1, #16
 	CMP $16, R1 // cmp x1, #16
-	BGE l96 // bge l96
-l95:
+	BGE l97 // bge l97
+l96:
 	CMP $8, R1 // cmp x1, #8
-	BLT l101 // blt l101
-l102:
+	BLT l102 // blt l102
+l103:
 	// Tile of 1×8.
 	WORD $0x6e3f1fff // eor v31.16b, v31.16b, v31.16b
 	WORD $0x6e3e1fde // eor v30.16b, v30.16b, v30.16b
@@ -3656,8 +3667,8 @@ l102:
 	LSL $2, R6
 	MOVD k+88(FP), R7
 	CMP $1, R7 // cmp x7, #1
-	BLT l103 // blt l103
-l104:
+	BLT l104 // blt l104
+l105:
 	FMOVS 0(R3), F0 // ldr s0, [x3, #0]
 	FMOVQ 0(R5), F29 // ldr q29, [x5, #0]
 	FMOVQ 16(R5), F28 // ldr q28, [x5, #16]
@@ -3666,8 +3677,8 @@ l104:
 	WORD $0x4f8013bf // fmla v31.4s, v29.4s, v0.s[0]
 	WORD $0x4f80139e // fmla v30.4s, v28.4s, v0.s[0]
 	SUBS $1, R7 // subs x7, x7, #1
-	BNE l104 // bne l104
-l103:
+	BNE l105 // bne l105
+l104:
 	MOVD c_base+48(FP), R3
 	ADD R2, R3, R3 // add x3, x3, x2
 	MOVD ldc+112(FP), R4
@@ -3677,7 +3688,7 @@ l103:
 	MOVWU beta+124(FP), R5
 	AND $2147483647, R5
 	CMP $0, R5 // cmp x5, #0
-	BEQ l106 // beq l106
+	BEQ l107 // beq l107
 	MOVWU beta+124(FP), R6
 	WORD $0x4e040cdc // dup v28.4s, w6
 	WORD $0x6e3ddfff // fmul v31.4s, v31.4s, v29.4s
@@ -3689,22 +3700,22 @@ l103:
 	WORD $0x4e3ccf7e // fmla v30.4s, v27.4s, v28.4s
 	FMOVQ F30, 16(R3)
 	ADD R4, R3, R3 // add x3, x3, x4
-	B l105
-l106:
+	B l106
+l107:
 	WORD $0x6e3ddfff // fmul v31.4s, v31.4s, v29.4s
 	FMOVQ F31, 0(R3)
 	WORD $0x6e3ddfde // fmul v30.4s, v30.4s, v29.4s
 	FMOVQ F30, 16(R3)
 	ADD R4, R3, R3 // add x3, x3, x4
-l105:
+l106:
 	ADD $32, R2, R2 // add x2, x2, #32
 	SUB $8, R1, R1 // sub x1, x1, #8
 	CMP $8, R1 // cmp x1, #8
-	BGE l102 // bge l102
-l101:
+	BGE l103 // bge l103
+l102:
 	CMP $4, R1 // cmp x1, #4
-	BLT l107 // blt l107
-l108:
+	BLT l108 // blt l108
+l109:
 	// Tile of 1×4.
 	WORD $0x6e3f1fff // eor v31.16b, v31.16b, v31.16b
 	MOVD a_base+0(FP), R3
@@ -3716,16 +3727,16 @@ l108:
 	LSL $2, R6
 	MOVD k+88(FP), R7
 	CMP $1, R7 // cmp x7, #1
-	BLT l109 // blt l109
-l110:
+	BLT l110 // blt l110
+l111:
 	FMOVS 0(R3), F0 // ldr s0, [x3, #0]
 	FMOVQ 0(R5), F30 // ldr q30, [x5, #0]
 	ADD R6, R5, R5 // add x5, x5, x6
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x4f8013df // fmla v31.4s, v30.4s, v0.s[0]
 	SUBS $1, R7 // subs x7, x7, #1
-	BNE l110 // bne l110
-l109:
+	BNE l111 // bne l111
+l110:
 	MOVD c_base+48(FP), R3
 	ADD R2, R3, R3 // add x3, x3, x2
 	MOVD ldc+112(FP), R4
@@ -3735,7 +3746,7 @@ l109:
 	MOVWU beta+124(FP), R5
 	AND $2147483647, R5
 	CMP $0, R5 // cmp x5, #0
-	BEQ l112 // beq l112
+	BEQ l113 // beq l113
 	MOVWU beta+124(FP), R6
 	WORD $0x4e040cdd // dup v29.4s, w6
 	WORD $0x6e3edfff // fmul v31.4s, v31.4s, v30.4s
@@ -3743,19 +3754,19 @@ l109:
 	WORD $0x4e3dcf9f // fmla v31.4s, v28.4s, v29.4s
 	FMOVQ F31, 0(R3)
 	ADD R4, R3, R3 // add x3, x3, x4
-	B l111
-l112:
+	B l112
+l113:
 	WORD $0x6e3edfff // fmul v31.4s, v31.4s, v30.4s
 	FMOVQ F31, 0(R3)
 	ADD R4, R3, R3 // add x3, x3, x4
-l111:
+l112:
 	ADD $16, R2, R2 // add x2, x2, #16
 	SUB $4, R1, R1 // sub x1, x1, #4
 	CMP $4, R1 // cmp x1, #4
-	BGE l108 // bge l108
-l107:
+	BGE l109 // bge l109
+l108:
 	CMP $0, R1 // cmp x1, #0
-	BEQ l113 // beq l113
+	BEQ l114 // beq l114
 	// Tile of 1×4.
 	WORD $0x6e3f1fff // eor v31.16b, v31.16b, v31.16b
 	MOVD a_base+0(FP), R3
@@ -3767,26 +3778,26 @@ l107:
 	LSL $2, R6
 	MOVD k+88(FP), R7
 	CMP $1, R7 // cmp x7, #1
-	BLT l114 // blt l114
-l115:
+	BLT l115 // blt l115
+l116:
 	FMOVS 0(R3), F0 // ldr s0, [x3, #0]
 	WORD $0x6e3e1fde // eor v30.16b, v30.16b, v30.16b
 	WORD $0x0d4080be // ld1 {v30.s}[0], [x5]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l116 // beq l116
+	BEQ l117 // beq l117
 	ADD $4, R5, R26 // add x26, x5, #4
 	WORD $0x0d40935e // ld1 {v30.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l116 // beq l116
+	BEQ l117 // beq l117
 	ADD $8, R5, R26 // add x26, x5, #8
 	WORD $0x4d40835e // ld1 {v30.s}[2], [x26]
-l116:
+l117:
 	ADD R6, R5, R5 // add x5, x5, x6
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x4f8013df // fmla v31.4s, v30.4s, v0.s[0]
 	SUBS $1, R7 // subs x7, x7, #1
-	BNE l115 // bne l115
-l114:
+	BNE l116 // bne l116
+l115:
 	MOVD c_base+48(FP), R3
 	ADD R2, R3, R3 // add x3, x3, x2
 	MOVD ldc+112(FP), R4
@@ -3796,36 +3807,22 @@ l114:
 	MOVWU beta+124(FP), R5
 	AND $2147483647, R5
 	CMP $0, R5 // cmp x5, #0
-	BEQ l118 // beq l118
+	BEQ l119 // beq l119
 	MOVWU beta+124(FP), R6
 	WORD $0x4e040cdd // dup v29.4s, w6
 	WORD $0x6e3edfff // fmul v31.4s, v31.4s, v30.4s
 	WORD $0x6e3c1f9c // eor v28.16b, v28.16b, v28.16b
 	WORD $0x0d40807c // ld1 {v28.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l119 // beq l119
+	BEQ l120 // beq l120
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d40935c // ld1 {v28.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l119 // beq l119
+	BEQ l120 // beq l120
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d40835c // ld1 {v28.s}[2], [x26]
-l119:
-	WORD $0x4e3dcf9f // fmla v31.4s, v28.4s, v29.4s
-	WORD $0x0d00807f // st1 {v31.s}[0], [x3]
-	CMP $1, R1 // cmp x1, #1
-	BEQ l120 // beq l120
-	ADD $4, R3, R26 // add x26, x3, #4
-	WORD $0x0d00935f // st1 {v31.s}[1], [x26]
-	CMP $2, R1 // cmp x1, #2
-	BEQ l120 // beq l120
-	ADD $8, R3, R26 // add x26, x3, #8
-	WORD $0x4d00835f // st1 {v31.s}[2], [x26]
 l120:
-	ADD R4, R3, R3 // add x3, x3, x4
-	B l117
-l118:
-	WORD $0x6e3edfff // fmul v31.4s, v31.4s, v30.4s
+	WORD $0x4e3dcf9f // fmla v31.4s, v28.4s, v29.4s
 	WORD $0x0d00807f // st1 {v31.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
 	BEQ l121 // beq l121
@@ -3837,8 +3834,24 @@ l118:
 	WORD $0x4d00835f // st1 {v31.s}[2], [x26]
 l121:
 	ADD R4, R3, R3 // add x3, x3, x4
-l117:
-l113:
+	B l118
+l119:
+	WORD $0x6e3edfff // fmul v31.4s, v31.4s, v30.4s
+	WORD $0x0d00807f // st1 {v31.s}[0], [x3]
+	CMP $1, R1 // cmp x1, #1
+	BEQ l122 // beq l122
+	ADD $4, R3, R26 // add x26, x3, #4
+	WORD $0x0d00935f // st1 {v31.s}[1], [x26]
+	CMP $2, R1 // cmp x1, #2
+	BEQ l122 // beq l122
+	ADD $8, R3, R26 // add x26, x3, #8
+	WORD $0x4d00835f // st1 {v31.s}[2], [x26]
+l122:
+	ADD R4, R3, R3 // add x3, x3, x4
+l118:
+l114:
+	CMP $1, R0 // cmp x0, #1
+	BEQ l1 // beq l1
 	MOVD ldc+112(FP), R1
 	LSL $2, R1
 	MOVD c_base+48(FP), R2
@@ -3855,8 +3868,9 @@ l113:
 	ADD R6, R5, R5 // add x5, x5, x6
 	MOVD R5, a_base+0(FP)
 	SUBS $1, R0 // subs x0, x0, #1
-	BNE l94 // bne l94
-l93:
+	BNE l95 // bne l95
+l94:
+l1:
 	RET
 
 // func transposeBlocksNEON(dst, src []float32, rows, cols, dstStride, srcStride int)

@@ -69,6 +69,28 @@ func largest(x []float32) float32 {
 }
 
 //go:noescape
+func copyRowsAVX512(dst, src []float32, rows, cols, dstStride, srcStride int)
+
+//go:noescape
+func copyRowsAVX2(dst, src []float32, rows, cols, dstStride, srcStride int)
+
+//go:noescape
+func copyRowsSSE2(dst, src []float32, rows, cols, dstStride, srcStride int)
+
+func copyRows(dst, src []float32, rows, cols, dstStride, srcStride int) {
+	switch active {
+	case levelAVX512:
+		copyRowsAVX512(dst, src, rows, cols, dstStride, srcStride)
+	case levelAVX2:
+		copyRowsAVX2(dst, src, rows, cols, dstStride, srcStride)
+	case levelSSE2:
+		copyRowsSSE2(dst, src, rows, cols, dstStride, srcStride)
+	default:
+		copyRowsGo(dst, src, rows, cols, dstStride, srcStride)
+	}
+}
+
+//go:noescape
 func scaleRowsAVX512(dst, src, factors []float32, cols, dstStride, srcStride int)
 
 //go:noescape
@@ -87,6 +109,28 @@ func scaleRows(dst, src, factors []float32, cols, dstStride, srcStride int) {
 		scaleRowsSSE2(dst, src, factors, cols, dstStride, srcStride)
 	default:
 		scaleRowsGo(dst, src, factors, cols, dstStride, srcStride)
+	}
+}
+
+//go:noescape
+func gatherRowsAVX512(dst, src, centre, factors []float32, rows []int, dstStride, srcStride int)
+
+//go:noescape
+func gatherRowsAVX2(dst, src, centre, factors []float32, rows []int, dstStride, srcStride int)
+
+//go:noescape
+func gatherRowsSSE2(dst, src, centre, factors []float32, rows []int, dstStride, srcStride int)
+
+func gatherRows(dst, src, centre, factors []float32, rows []int, dstStride, srcStride int) {
+	switch active {
+	case levelAVX512:
+		gatherRowsAVX512(dst, src, centre, factors, rows, dstStride, srcStride)
+	case levelAVX2:
+		gatherRowsAVX2(dst, src, centre, factors, rows, dstStride, srcStride)
+	case levelSSE2:
+		gatherRowsSSE2(dst, src, centre, factors, rows, dstStride, srcStride)
+	default:
+		gatherRowsGo(dst, src, centre, factors, rows, dstStride, srcStride)
 	}
 }
 

@@ -690,22 +690,224 @@ l5:
 	MOVSS X14, ret+24(FP)
 	RET
 
-// func scaleRowsAVX512(dst, src, factors []float32, cols, dstStride, srcStride int)
-TEXT ·scaleRowsAVX512(SB), NOSPLIT, $0-96
-	MOVQ dst_base+0(FP), BX
-	MOVQ src_base+24(FP), CX
-	MOVQ factors_base+48(FP), DX
-	MOVQ dstStride+80(FP), SI
+// func copyRowsAVX512(dst, src []float32, rows, cols, dstStride, srcStride int)
+TEXT ·copyRowsAVX512(SB), NOSPLIT, $0-80
+	MOVQ rows+48(FP), BX
+	MOVQ dst_base+0(FP), CX
+	MOVQ src_base+24(FP), DX
+	MOVQ dstStride+64(FP), SI
 	SHLQ $2, SI
-	MOVQ srcStride+88(FP), DI
+	MOVQ srcStride+72(FP), DI
 	SHLQ $2, DI
-	MOVQ factors_len+56(FP), R8
-	CMPQ R8, $1
+	CMPQ BX, $1
 	JLT l1
 l2:
-	MOVQ BX, R9
-	MOVQ CX, R10
-	VBROADCASTSS 0(DX), Z31
+	MOVQ CX, R8
+	MOVQ DX, R9
+	MOVQ cols+56(FP), R10
+	CMPQ R10, $64
+	JLT l3
+l4:
+	VMOVUPS 0(R9), Z31
+	VMOVUPS Z31, 0(R8)
+	VMOVUPS 64(R9), Z31
+	VMOVUPS Z31, 64(R8)
+	VMOVUPS 128(R9), Z31
+	VMOVUPS Z31, 128(R8)
+	VMOVUPS 192(R9), Z31
+	VMOVUPS Z31, 192(R8)
+	ADDQ $256, R8
+	ADDQ $256, R9
+	ADDQ $-64, R10
+	CMPQ R10, $64
+	JGE l4
+l3:
+	CMPQ R10, $16
+	JLT l5
+l6:
+	VMOVUPS 0(R9), Z31
+	VMOVUPS Z31, 0(R8)
+	ADDQ $64, R8
+	ADDQ $64, R9
+	ADDQ $-16, R10
+	CMPQ R10, $16
+	JGE l6
+l5:
+	CMPQ R10, $0
+	JEQ l7
+	MOVL $-1, AX
+	BZHIL R10, AX, AX
+	KMOVW AX, K1
+	VMOVUPS.Z 0(R9), K1, Z31
+	VMOVUPS Z31, K1, 0(R8)
+	LEAQ (R8)(R10*4), R8
+	LEAQ (R9)(R10*4), R9
+l7:
+	LEAQ (CX)(SI*1), CX
+	LEAQ (DX)(DI*1), DX
+	DECQ BX
+	JNE l2
+l1:
+	VZEROUPPER
+	RET
+
+// func copyRowsAVX2(dst, src []float32, rows, cols, dstStride, srcStride int)
+TEXT ·copyRowsAVX2(SB), NOSPLIT, $0-80
+	MOVQ rows+48(FP), BX
+	MOVQ dst_base+0(FP), CX
+	MOVQ src_base+24(FP), DX
+	MOVQ dstStride+64(FP), SI
+	SHLQ $2, SI
+	MOVQ srcStride+72(FP), DI
+	SHLQ $2, DI
+	CMPQ BX, $1
+	JLT l1
+l2:
+	MOVQ CX, R8
+	MOVQ DX, R9
+	MOVQ cols+56(FP), R10
+	CMPQ R10, $32
+	JLT l3
+l4:
+	VMOVUPS 0(R9), Y14
+	VMOVUPS Y14, 0(R8)
+	VMOVUPS 32(R9), Y14
+	VMOVUPS Y14, 32(R8)
+	VMOVUPS 64(R9), Y14
+	VMOVUPS Y14, 64(R8)
+	VMOVUPS 96(R9), Y14
+	VMOVUPS Y14, 96(R8)
+	ADDQ $128, R8
+	ADDQ $128, R9
+	ADDQ $-32, R10
+	CMPQ R10, $32
+	JGE l4
+l3:
+	CMPQ R10, $8
+	JLT l5
+l6:
+	VMOVUPS 0(R9), Y14
+	VMOVUPS Y14, 0(R8)
+	ADDQ $32, R8
+	ADDQ $32, R9
+	ADDQ $-8, R10
+	CMPQ R10, $8
+	JGE l6
+l5:
+	CMPQ R10, $0
+	JEQ l7
+	VMOVD R10, X14
+	VPBROADCASTD X14, Y14
+	MOVQ $0x0706050403020100, AX
+	VMOVQ AX, X15
+	VPMOVZXBD X15, Y15
+	VPCMPGTD Y15, Y14, Y15
+	VMASKMOVPS 0(R9), Y15, Y14
+	VMASKMOVPS Y14, Y15, 0(R8)
+	LEAQ (R8)(R10*4), R8
+	LEAQ (R9)(R10*4), R9
+l7:
+	LEAQ (CX)(SI*1), CX
+	LEAQ (DX)(DI*1), DX
+	DECQ BX
+	JNE l2
+l1:
+	VZEROUPPER
+	RET
+
+// func copyRowsSSE2(dst, src []float32, rows, cols, dstStride, srcStride int)
+TEXT ·copyRowsSSE2(SB), NOSPLIT, $0-80
+	MOVQ rows+48(FP), BX
+	MOVQ dst_base+0(FP), CX
+	MOVQ src_base+24(FP), DX
+	MOVQ dstStride+64(FP), SI
+	SHLQ $2, SI
+	MOVQ srcStride+72(FP), DI
+	SHLQ $2, DI
+	CMPQ BX, $1
+	JLT l1
+l2:
+	MOVQ CX, R8
+	MOVQ DX, R9
+	MOVQ cols+56(FP), R10
+	CMPQ R10, $16
+	JLT l3
+l4:
+	MOVUPS 0(R9), X14
+	MOVUPS X14, 0(R8)
+	MOVUPS 16(R9), X14
+	MOVUPS X14, 16(R8)
+	MOVUPS 32(R9), X14
+	MOVUPS X14, 32(R8)
+	MOVUPS 48(R9), X14
+	MOVUPS X14, 48(R8)
+	ADDQ $64, R8
+	ADDQ $64, R9
+	ADDQ $-16, R10
+	CMPQ R10, $16
+	JGE l4
+l3:
+	CMPQ R10, $4
+	JLT l5
+l6:
+	MOVUPS 0(R9), X14
+	MOVUPS X14, 0(R8)
+	ADDQ $16, R8
+	ADDQ $16, R9
+	ADDQ $-4, R10
+	CMPQ R10, $4
+	JGE l6
+l5:
+	CMPQ R10, $0
+	JEQ l7
+	MOVSS 0(R9), X14
+	CMPQ R10, $1
+	JEQ l8
+	MOVSS 4(R9), X15
+	UNPCKLPS X15, X14
+	CMPQ R10, $2
+	JEQ l8
+	MOVSS 8(R9), X15
+	MOVLHPS X15, X14
+l8:
+	PSHUFL $228, X14, X15
+	MOVSS X15, 0(R8)
+	CMPQ R10, $1
+	JEQ l9
+	PSHUFL $57, X14, X15
+	MOVSS X15, 4(R8)
+	CMPQ R10, $2
+	JEQ l9
+	PSHUFL $78, X14, X15
+	MOVSS X15, 8(R8)
+l9:
+	LEAQ (R8)(R10*4), R8
+	LEAQ (R9)(R10*4), R9
+l7:
+	LEAQ (CX)(SI*1), CX
+	LEAQ (DX)(DI*1), DX
+	DECQ BX
+	JNE l2
+l1:
+	RET
+
+// func scaleRowsAVX512(dst, src, factors []float32, cols, dstStride, srcStride int)
+TEXT ·scaleRowsAVX512(SB), NOSPLIT, $0-96
+	MOVQ factors_base+48(FP), BX
+	MOVQ factors_len+56(FP), CX
+	MOVQ dst_base+0(FP), DX
+	MOVQ src_base+24(FP), SI
+	MOVQ dstStride+80(FP), DI
+	SHLQ $2, DI
+	MOVQ srcStride+88(FP), R8
+	SHLQ $2, R8
+	CMPQ CX, $1
+	JLT l1
+l2:
+	MOVQ DX, R9
+	MOVQ SI, R10
+	VBROADCASTSS 0(BX), Z31
+	ADDQ $4, BX
 	MOVQ cols+72(FP), R11
 	CMPQ R11, $64
 	JLT l3
@@ -751,10 +953,9 @@ l5:
 	LEAQ (R9)(R11*4), R9
 	LEAQ (R10)(R11*4), R10
 l7:
-	ADDQ $4, DX
-	LEAQ (BX)(SI*1), BX
-	LEAQ (CX)(DI*1), CX
-	DECQ R8
+	LEAQ (DX)(DI*1), DX
+	LEAQ (SI)(R8*1), SI
+	DECQ CX
 	JNE l2
 l1:
 	VZEROUPPER
@@ -762,20 +963,21 @@ l1:
 
 // func scaleRowsAVX2(dst, src, factors []float32, cols, dstStride, srcStride int)
 TEXT ·scaleRowsAVX2(SB), NOSPLIT, $0-96
-	MOVQ dst_base+0(FP), BX
-	MOVQ src_base+24(FP), CX
-	MOVQ factors_base+48(FP), DX
-	MOVQ dstStride+80(FP), SI
-	SHLQ $2, SI
-	MOVQ srcStride+88(FP), DI
+	MOVQ factors_base+48(FP), BX
+	MOVQ factors_len+56(FP), CX
+	MOVQ dst_base+0(FP), DX
+	MOVQ src_base+24(FP), SI
+	MOVQ dstStride+80(FP), DI
 	SHLQ $2, DI
-	MOVQ factors_len+56(FP), R8
-	CMPQ R8, $1
+	MOVQ srcStride+88(FP), R8
+	SHLQ $2, R8
+	CMPQ CX, $1
 	JLT l1
 l2:
-	MOVQ BX, R9
-	MOVQ CX, R10
-	VBROADCASTSS 0(DX), Y14
+	MOVQ DX, R9
+	MOVQ SI, R10
+	VBROADCASTSS 0(BX), Y14
+	ADDQ $4, BX
 	MOVQ cols+72(FP), R11
 	CMPQ R11, $32
 	JLT l3
@@ -824,10 +1026,9 @@ l5:
 	LEAQ (R9)(R11*4), R9
 	LEAQ (R10)(R11*4), R10
 l7:
-	ADDQ $4, DX
-	LEAQ (BX)(SI*1), BX
-	LEAQ (CX)(DI*1), CX
-	DECQ R8
+	LEAQ (DX)(DI*1), DX
+	LEAQ (SI)(R8*1), SI
+	DECQ CX
 	JNE l2
 l1:
 	VZEROUPPER
@@ -835,21 +1036,22 @@ l1:
 
 // func scaleRowsSSE2(dst, src, factors []float32, cols, dstStride, srcStride int)
 TEXT ·scaleRowsSSE2(SB), NOSPLIT, $0-96
-	MOVQ dst_base+0(FP), BX
-	MOVQ src_base+24(FP), CX
-	MOVQ factors_base+48(FP), DX
-	MOVQ dstStride+80(FP), SI
-	SHLQ $2, SI
-	MOVQ srcStride+88(FP), DI
+	MOVQ factors_base+48(FP), BX
+	MOVQ factors_len+56(FP), CX
+	MOVQ dst_base+0(FP), DX
+	MOVQ src_base+24(FP), SI
+	MOVQ dstStride+80(FP), DI
 	SHLQ $2, DI
-	MOVQ factors_len+56(FP), R8
-	CMPQ R8, $1
+	MOVQ srcStride+88(FP), R8
+	SHLQ $2, R8
+	CMPQ CX, $1
 	JLT l1
 l2:
-	MOVQ BX, R9
-	MOVQ CX, R10
-	MOVSS 0(DX), X14
+	MOVQ DX, R9
+	MOVQ SI, R10
+	MOVSS 0(BX), X14
 	SHUFPS $0, X14, X14
+	ADDQ $4, BX
 	MOVQ cols+72(FP), R11
 	CMPQ R11, $16
 	JLT l3
@@ -911,9 +1113,303 @@ l9:
 	LEAQ (R9)(R11*4), R9
 	LEAQ (R10)(R11*4), R10
 l7:
-	ADDQ $4, DX
+	LEAQ (DX)(DI*1), DX
+	LEAQ (SI)(R8*1), SI
+	DECQ CX
+	JNE l2
+l1:
+	RET
+
+// func gatherRowsAVX512(dst, src, centre, factors []float32, rows []int, dstStride, srcStride int)
+TEXT ·gatherRowsAVX512(SB), NOSPLIT, $0-136
+	MOVQ dst_base+0(FP), BX
+	MOVQ factors_base+72(FP), CX
+	MOVQ rows_base+96(FP), DX
+	MOVQ dstStride+120(FP), SI
+	SHLQ $2, SI
+	MOVQ srcStride+128(FP), DI
+	SHLQ $2, DI
+	MOVQ rows_len+104(FP), R8
+	CMPQ R8, $1
+	JLT l1
+l2:
+	MOVQ BX, R9
+	MOVQ centre_base+48(FP), R11
+	MOVLQSX 0(DX), R10
+	IMULQ DI, R10
+	MOVQ src_base+24(FP), R12
+	LEAQ (R10)(R12*1), R10
+	VBROADCASTSS 0(CX), Z31
+	MOVQ centre_len+56(FP), R12
+	CMPQ R12, $64
+	JLT l3
+l4:
+	VMOVUPS 0(R10), Z30
+	VMOVUPS 0(R11), Z29
+	VSUBPS Z29, Z30, Z30
+	VMULPS Z31, Z30, Z30
+	VMOVUPS Z30, 0(R9)
+	VMOVUPS 64(R10), Z30
+	VMOVUPS 64(R11), Z29
+	VSUBPS Z29, Z30, Z30
+	VMULPS Z31, Z30, Z30
+	VMOVUPS Z30, 64(R9)
+	VMOVUPS 128(R10), Z30
+	VMOVUPS 128(R11), Z29
+	VSUBPS Z29, Z30, Z30
+	VMULPS Z31, Z30, Z30
+	VMOVUPS Z30, 128(R9)
+	VMOVUPS 192(R10), Z30
+	VMOVUPS 192(R11), Z29
+	VSUBPS Z29, Z30, Z30
+	VMULPS Z31, Z30, Z30
+	VMOVUPS Z30, 192(R9)
+	ADDQ $256, R9
+	ADDQ $256, R10
+	ADDQ $256, R11
+	ADDQ $-64, R12
+	CMPQ R12, $64
+	JGE l4
+l3:
+	CMPQ R12, $16
+	JLT l5
+l6:
+	VMOVUPS 0(R10), Z30
+	VMOVUPS 0(R11), Z29
+	VSUBPS Z29, Z30, Z30
+	VMULPS Z31, Z30, Z30
+	VMOVUPS Z30, 0(R9)
+	ADDQ $64, R9
+	ADDQ $64, R10
+	ADDQ $64, R11
+	ADDQ $-16, R12
+	CMPQ R12, $16
+	JGE l6
+l5:
+	CMPQ R12, $0
+	JEQ l7
+	MOVL $-1, AX
+	BZHIL R12, AX, AX
+	KMOVW AX, K1
+	VMOVUPS.Z 0(R10), K1, Z30
+	VMOVUPS.Z 0(R11), K1, Z29
+	VSUBPS Z29, Z30, Z30
+	VMULPS Z31, Z30, Z30
+	VMOVUPS Z30, K1, 0(R9)
+	LEAQ (R9)(R12*4), R9
+	LEAQ (R10)(R12*4), R10
+	LEAQ (R11)(R12*4), R11
+l7:
+	ADDQ $4, CX
+	ADDQ $8, DX
 	LEAQ (BX)(SI*1), BX
-	LEAQ (CX)(DI*1), CX
+	DECQ R8
+	JNE l2
+l1:
+	VZEROUPPER
+	RET
+
+// func gatherRowsAVX2(dst, src, centre, factors []float32, rows []int, dstStride, srcStride int)
+TEXT ·gatherRowsAVX2(SB), NOSPLIT, $0-136
+	MOVQ dst_base+0(FP), BX
+	MOVQ factors_base+72(FP), CX
+	MOVQ rows_base+96(FP), DX
+	MOVQ dstStride+120(FP), SI
+	SHLQ $2, SI
+	MOVQ srcStride+128(FP), DI
+	SHLQ $2, DI
+	MOVQ rows_len+104(FP), R8
+	CMPQ R8, $1
+	JLT l1
+l2:
+	MOVQ BX, R9
+	MOVQ centre_base+48(FP), R11
+	MOVLQSX 0(DX), R10
+	IMULQ DI, R10
+	MOVQ src_base+24(FP), R12
+	LEAQ (R10)(R12*1), R10
+	VBROADCASTSS 0(CX), Y14
+	MOVQ centre_len+56(FP), R12
+	CMPQ R12, $32
+	JLT l3
+l4:
+	VMOVUPS 0(R10), Y13
+	VMOVUPS 0(R11), Y12
+	VSUBPS Y12, Y13, Y13
+	VMULPS Y14, Y13, Y13
+	VMOVUPS Y13, 0(R9)
+	VMOVUPS 32(R10), Y13
+	VMOVUPS 32(R11), Y12
+	VSUBPS Y12, Y13, Y13
+	VMULPS Y14, Y13, Y13
+	VMOVUPS Y13, 32(R9)
+	VMOVUPS 64(R10), Y13
+	VMOVUPS 64(R11), Y12
+	VSUBPS Y12, Y13, Y13
+	VMULPS Y14, Y13, Y13
+	VMOVUPS Y13, 64(R9)
+	VMOVUPS 96(R10), Y13
+	VMOVUPS 96(R11), Y12
+	VSUBPS Y12, Y13, Y13
+	VMULPS Y14, Y13, Y13
+	VMOVUPS Y13, 96(R9)
+	ADDQ $128, R9
+	ADDQ $128, R10
+	ADDQ $128, R11
+	ADDQ $-32, R12
+	CMPQ R12, $32
+	JGE l4
+l3:
+	CMPQ R12, $8
+	JLT l5
+l6:
+	VMOVUPS 0(R10), Y13
+	VMOVUPS 0(R11), Y12
+	VSUBPS Y12, Y13, Y13
+	VMULPS Y14, Y13, Y13
+	VMOVUPS Y13, 0(R9)
+	ADDQ $32, R9
+	ADDQ $32, R10
+	ADDQ $32, R11
+	ADDQ $-8, R12
+	CMPQ R12, $8
+	JGE l6
+l5:
+	CMPQ R12, $0
+	JEQ l7
+	VMOVD R12, X13
+	VPBROADCASTD X13, Y13
+	MOVQ $0x0706050403020100, AX
+	VMOVQ AX, X15
+	VPMOVZXBD X15, Y15
+	VPCMPGTD Y15, Y13, Y15
+	VMASKMOVPS 0(R10), Y15, Y13
+	VMASKMOVPS 0(R11), Y15, Y12
+	VSUBPS Y12, Y13, Y13
+	VMULPS Y14, Y13, Y13
+	VMASKMOVPS Y13, Y15, 0(R9)
+	LEAQ (R9)(R12*4), R9
+	LEAQ (R10)(R12*4), R10
+	LEAQ (R11)(R12*4), R11
+l7:
+	ADDQ $4, CX
+	ADDQ $8, DX
+	LEAQ (BX)(SI*1), BX
+	DECQ R8
+	JNE l2
+l1:
+	VZEROUPPER
+	RET
+
+// func gatherRowsSSE2(dst, src, centre, factors []float32, rows []int, dstStride, srcStride int)
+TEXT ·gatherRowsSSE2(SB), NOSPLIT, $0-136
+	MOVQ dst_base+0(FP), BX
+	MOVQ factors_base+72(FP), CX
+	MOVQ rows_base+96(FP), DX
+	MOVQ dstStride+120(FP), SI
+	SHLQ $2, SI
+	MOVQ srcStride+128(FP), DI
+	SHLQ $2, DI
+	MOVQ rows_len+104(FP), R8
+	CMPQ R8, $1
+	JLT l1
+l2:
+	MOVQ BX, R9
+	MOVQ centre_base+48(FP), R11
+	MOVLQSX 0(DX), R10
+	IMULQ DI, R10
+	MOVQ src_base+24(FP), R12
+	LEAQ (R10)(R12*1), R10
+	MOVSS 0(CX), X14
+	SHUFPS $0, X14, X14
+	MOVQ centre_len+56(FP), R12
+	CMPQ R12, $16
+	JLT l3
+l4:
+	MOVUPS 0(R10), X13
+	MOVUPS 0(R11), X12
+	SUBPS X12, X13
+	MULPS X14, X13
+	MOVUPS X13, 0(R9)
+	MOVUPS 16(R10), X13
+	MOVUPS 16(R11), X12
+	SUBPS X12, X13
+	MULPS X14, X13
+	MOVUPS X13, 16(R9)
+	MOVUPS 32(R10), X13
+	MOVUPS 32(R11), X12
+	SUBPS X12, X13
+	MULPS X14, X13
+	MOVUPS X13, 32(R9)
+	MOVUPS 48(R10), X13
+	MOVUPS 48(R11), X12
+	SUBPS X12, X13
+	MULPS X14, X13
+	MOVUPS X13, 48(R9)
+	ADDQ $64, R9
+	ADDQ $64, R10
+	ADDQ $64, R11
+	ADDQ $-16, R12
+	CMPQ R12, $16
+	JGE l4
+l3:
+	CMPQ R12, $4
+	JLT l5
+l6:
+	MOVUPS 0(R10), X13
+	MOVUPS 0(R11), X12
+	SUBPS X12, X13
+	MULPS X14, X13
+	MOVUPS X13, 0(R9)
+	ADDQ $16, R9
+	ADDQ $16, R10
+	ADDQ $16, R11
+	ADDQ $-4, R12
+	CMPQ R12, $4
+	JGE l6
+l5:
+	CMPQ R12, $0
+	JEQ l7
+	MOVSS 0(R10), X13
+	CMPQ R12, $1
+	JEQ l8
+	MOVSS 4(R10), X15
+	UNPCKLPS X15, X13
+	CMPQ R12, $2
+	JEQ l8
+	MOVSS 8(R10), X15
+	MOVLHPS X15, X13
+l8:
+	MOVSS 0(R11), X12
+	CMPQ R12, $1
+	JEQ l9
+	MOVSS 4(R11), X15
+	UNPCKLPS X15, X12
+	CMPQ R12, $2
+	JEQ l9
+	MOVSS 8(R11), X15
+	MOVLHPS X15, X12
+l9:
+	SUBPS X12, X13
+	MULPS X14, X13
+	PSHUFL $228, X13, X15
+	MOVSS X15, 0(R9)
+	CMPQ R12, $1
+	JEQ l10
+	PSHUFL $57, X13, X15
+	MOVSS X15, 4(R9)
+	CMPQ R12, $2
+	JEQ l10
+	PSHUFL $78, X13, X15
+	MOVSS X15, 8(R9)
+l10:
+	LEAQ (R9)(R12*4), R9
+	LEAQ (R10)(R12*4), R10
+	LEAQ (R11)(R12*4), R11
+l7:
+	ADDQ $4, CX
+	ADDQ $8, DX
+	LEAQ (BX)(SI*1), BX
 	DECQ R8
 	JNE l2
 l1:

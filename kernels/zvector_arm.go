@@ -39,6 +39,18 @@ func largest(x []float32) float32 {
 }
 
 //go:noescape
+func copyRowsNEON(dst, src []float32, rows, cols, dstStride, srcStride int)
+
+func copyRows(dst, src []float32, rows, cols, dstStride, srcStride int) {
+	switch active {
+	case levelNEON:
+		copyRowsNEON(dst, src, rows, cols, dstStride, srcStride)
+	default:
+		copyRowsGo(dst, src, rows, cols, dstStride, srcStride)
+	}
+}
+
+//go:noescape
 func scaleRowsNEON(dst, src, factors []float32, cols, dstStride, srcStride int)
 
 func scaleRows(dst, src, factors []float32, cols, dstStride, srcStride int) {
@@ -47,6 +59,18 @@ func scaleRows(dst, src, factors []float32, cols, dstStride, srcStride int) {
 		scaleRowsNEON(dst, src, factors, cols, dstStride, srcStride)
 	default:
 		scaleRowsGo(dst, src, factors, cols, dstStride, srcStride)
+	}
+}
+
+//go:noescape
+func gatherRowsNEON(dst, src, centre, factors []float32, rows []int, dstStride, srcStride int)
+
+func gatherRows(dst, src, centre, factors []float32, rows []int, dstStride, srcStride int) {
+	switch active {
+	case levelNEON:
+		gatherRowsNEON(dst, src, centre, factors, rows, dstStride, srcStride)
+	default:
+		gatherRowsGo(dst, src, centre, factors, rows, dstStride, srcStride)
 	}
 }
 

@@ -267,22 +267,105 @@ l5:
 	MOVW R11, ret+12(FP)
 	RET
 
-// func scaleRowsNEON(dst, src, factors []float32, cols, dstStride, srcStride int)
-TEXT ·scaleRowsNEON(SB), NOSPLIT, $0-48
-	MOVW dst_base+0(FP), R0
-	MOVW src_base+12(FP), R1
-	MOVW factors_base+24(FP), R2
-	MOVW dstStride+40(FP), R3
+// func copyRowsNEON(dst, src []float32, rows, cols, dstStride, srcStride int)
+TEXT ·copyRowsNEON(SB), NOSPLIT, $0-40
+	MOVW rows+24(FP), R0
+	MOVW dst_base+0(FP), R1
+	MOVW src_base+12(FP), R2
+	MOVW dstStride+32(FP), R3
 	SLL $2, R3
-	MOVW srcStride+44(FP), R4
+	MOVW srcStride+36(FP), R4
 	SLL $2, R4
-	MOVW factors_len+28(FP), R5
-	CMP $1, R5 // cmp r5, #1
+	CMP $1, R0 // cmp r0, #1
 	BLT l1 // blt l1
 l2:
-	MOVW R0, R6
-	MOVW R1, R7
-	WORD $0xf4e2ecaf // vld1.32 {d30[], d31[]}, [r2]
+	MOVW R1, R5
+	MOVW R2, R6
+	MOVW cols+28(FP), R7
+	CMP $16, R7 // cmp r7, #16
+	BLT l3 // blt l3
+l4:
+	WORD $0xf466ea8f // vld1.32 {d30, d31}, [r6]
+	WORD $0xf445ea8f // vst1.32 {d30, d31}, [r5]
+	ADD $16, R6, R11 // add r11, r6, #16
+	WORD $0xf46bea8f // vld1.32 {d30, d31}, [r11]
+	ADD $16, R5, R11 // add r11, r5, #16
+	WORD $0xf44bea8f // vst1.32 {d30, d31}, [r11]
+	ADD $32, R6, R11 // add r11, r6, #32
+	WORD $0xf46bea8f // vld1.32 {d30, d31}, [r11]
+	ADD $32, R5, R11 // add r11, r5, #32
+	WORD $0xf44bea8f // vst1.32 {d30, d31}, [r11]
+	ADD $48, R6, R11 // add r11, r6, #48
+	WORD $0xf46bea8f // vld1.32 {d30, d31}, [r11]
+	ADD $48, R5, R11 // add r11, r5, #48
+	WORD $0xf44bea8f // vst1.32 {d30, d31}, [r11]
+	ADD $64, R5, R5 // add r5, r5, #64
+	ADD $64, R6, R6 // add r6, r6, #64
+	SUB $16, R7, R7 // sub r7, r7, #16
+	CMP $16, R7 // cmp r7, #16
+	BGE l4 // bge l4
+l3:
+	CMP $4, R7 // cmp r7, #4
+	BLT l5 // blt l5
+l6:
+	WORD $0xf466ea8f // vld1.32 {d30, d31}, [r6]
+	WORD $0xf445ea8f // vst1.32 {d30, d31}, [r5]
+	ADD $16, R5, R5 // add r5, r5, #16
+	ADD $16, R6, R6 // add r6, r6, #16
+	SUB $4, R7, R7 // sub r7, r7, #4
+	CMP $4, R7 // cmp r7, #4
+	BGE l6 // bge l6
+l5:
+	CMP $0, R7 // cmp r7, #0
+	BEQ l7 // beq l7
+	WORD $0xf34ee1fe // veor q15, q15, q15
+	WORD $0xf4e6e80f // vld1.32 {d30[0]}, [r6]
+	CMP $1, R7 // cmp r7, #1
+	BEQ l8 // beq l8
+	ADD $4, R6, R11 // add r11, r6, #4
+	WORD $0xf4ebe88f // vld1.32 {d30[1]}, [r11]
+	CMP $2, R7 // cmp r7, #2
+	BEQ l8 // beq l8
+	ADD $8, R6, R11 // add r11, r6, #8
+	WORD $0xf4ebf80f // vld1.32 {d31[0]}, [r11]
+l8:
+	WORD $0xf4c5e80f // vst1.32 {d30[0]}, [r5]
+	CMP $1, R7 // cmp r7, #1
+	BEQ l9 // beq l9
+	ADD $4, R5, R11 // add r11, r5, #4
+	WORD $0xf4cbe88f // vst1.32 {d30[1]}, [r11]
+	CMP $2, R7 // cmp r7, #2
+	BEQ l9 // beq l9
+	ADD $8, R5, R11 // add r11, r5, #8
+	WORD $0xf4cbf80f // vst1.32 {d31[0]}, [r11]
+l9:
+	ADD R7<<2, R5, R5
+	ADD R7<<2, R6, R6
+l7:
+	ADD R3, R1, R1 // add r1, r1, r3
+	ADD R4, R2, R2 // add r2, r2, r4
+	SUB.S $1, R0 // subs r0, r0, #1
+	BNE l2 // bne l2
+l1:
+	RET
+
+// func scaleRowsNEON(dst, src, factors []float32, cols, dstStride, srcStride int)
+TEXT ·scaleRowsNEON(SB), NOSPLIT, $0-48
+	MOVW factors_base+24(FP), R0
+	MOVW factors_len+28(FP), R1
+	MOVW dst_base+0(FP), R2
+	MOVW src_base+12(FP), R3
+	MOVW dstStride+40(FP), R4
+	SLL $2, R4
+	MOVW srcStride+44(FP), R5
+	SLL $2, R5
+	CMP $1, R1 // cmp r1, #1
+	BLT l1 // blt l1
+l2:
+	MOVW R2, R6
+	MOVW R3, R7
+	WORD $0xf4e0ecaf // vld1.32 {d30[], d31[]}, [r0]
+	ADD $4, R0, R0 // add r0, r0, #4
 	MOVW cols+36(FP), R8
 	CMP $16, R8 // cmp r8, #16
 	BLT l3 // blt l3
@@ -350,9 +433,131 @@ l9:
 	ADD R8<<2, R6, R6
 	ADD R8<<2, R7, R7
 l7:
+	ADD R4, R2, R2 // add r2, r2, r4
+	ADD R5, R3, R3 // add r3, r3, r5
+	SUB.S $1, R1 // subs r1, r1, #1
+	BNE l2 // bne l2
+l1:
+	RET
+
+// func gatherRowsNEON(dst, src, centre, factors []float32, rows []int, dstStride, srcStride int)
+TEXT ·gatherRowsNEON(SB), NOSPLIT, $0-68
+	MOVW dst_base+0(FP), R0
+	MOVW factors_base+36(FP), R1
+	MOVW rows_base+48(FP), R2
+	MOVW dstStride+60(FP), R3
+	SLL $2, R3
+	MOVW srcStride+64(FP), R4
+	SLL $2, R4
+	MOVW rows_len+52(FP), R5
+	CMP $1, R5 // cmp r5, #1
+	BLT l1 // blt l1
+l2:
+	MOVW R0, R6
+	MOVW centre_base+24(FP), R8
+	MOVW 0(R2), R7
+	MUL R4, R7
+	MOVW src_base+12(FP), R9
+	ADD R9, R7, R7 // add r7, r7, r9
+	WORD $0xf4e1ecaf // vld1.32 {d30[], d31[]}, [r1]
+	MOVW centre_len+28(FP), R9
+	CMP $16, R9 // cmp r9, #16
+	BLT l3 // blt l3
+l4:
+	WORD $0xf467ca8f // vld1.32 {d28, d29}, [r7]
+	WORD $0xf468aa8f // vld1.32 {d26, d27}, [r8]
+	WORD $0xf26ccdea // vsub.f32 q14, q14, q13
+	WORD $0xf34ccdfe // vmul.f32 q14, q14, q15
+	WORD $0xf446ca8f // vst1.32 {d28, d29}, [r6]
+	ADD $16, R7, R11 // add r11, r7, #16
+	WORD $0xf46bca8f // vld1.32 {d28, d29}, [r11]
+	ADD $16, R8, R11 // add r11, r8, #16
+	WORD $0xf46baa8f // vld1.32 {d26, d27}, [r11]
+	WORD $0xf26ccdea // vsub.f32 q14, q14, q13
+	WORD $0xf34ccdfe // vmul.f32 q14, q14, q15
+	ADD $16, R6, R11 // add r11, r6, #16
+	WORD $0xf44bca8f // vst1.32 {d28, d29}, [r11]
+	ADD $32, R7, R11 // add r11, r7, #32
+	WORD $0xf46bca8f // vld1.32 {d28, d29}, [r11]
+	ADD $32, R8, R11 // add r11, r8, #32
+	WORD $0xf46baa8f // vld1.32 {d26, d27}, [r11]
+	WORD $0xf26ccdea // vsub.f32 q14, q14, q13
+	WORD $0xf34ccdfe // vmul.f32 q14, q14, q15
+	ADD $32, R6, R11 // add r11, r6, #32
+	WORD $0xf44bca8f // vst1.32 {d28, d29}, [r11]
+	ADD $48, R7, R11 // add r11, r7, #48
+	WORD $0xf46bca8f // vld1.32 {d28, d29}, [r11]
+	ADD $48, R8, R11 // add r11, r8, #48
+	WORD $0xf46baa8f // vld1.32 {d26, d27}, [r11]
+	WORD $0xf26ccdea // vsub.f32 q14, q14, q13
+	WORD $0xf34ccdfe // vmul.f32 q14, q14, q15
+	ADD $48, R6, R11 // add r11, r6, #48
+	WORD $0xf44bca8f // vst1.32 {d28, d29}, [r11]
+	ADD $64, R6, R6 // add r6, r6, #64
+	ADD $64, R7, R7 // add r7, r7, #64
+	ADD $64, R8, R8 // add r8, r8, #64
+	SUB $16, R9, R9 // sub r9, r9, #16
+	CMP $16, R9 // cmp r9, #16
+	BGE l4 // bge l4
+l3:
+	CMP $4, R9 // cmp r9, #4
+	BLT l5 // blt l5
+l6:
+	WORD $0xf467ca8f // vld1.32 {d28, d29}, [r7]
+	WORD $0xf468aa8f // vld1.32 {d26, d27}, [r8]
+	WORD $0xf26ccdea // vsub.f32 q14, q14, q13
+	WORD $0xf34ccdfe // vmul.f32 q14, q14, q15
+	WORD $0xf446ca8f // vst1.32 {d28, d29}, [r6]
+	ADD $16, R6, R6 // add r6, r6, #16
+	ADD $16, R7, R7 // add r7, r7, #16
+	ADD $16, R8, R8 // add r8, r8, #16
+	SUB $4, R9, R9 // sub r9, r9, #4
+	CMP $4, R9 // cmp r9, #4
+	BGE l6 // bge l6
+l5:
+	CMP $0, R9 // cmp r9, #0
+	BEQ l7 // beq l7
+	WORD $0xf34cc1fc // veor q14, q14, q14
+	WORD $0xf4e7c80f // vld1.32 {d28[0]}, [r7]
+	CMP $1, R9 // cmp r9, #1
+	BEQ l8 // beq l8
+	ADD $4, R7, R11 // add r11, r7, #4
+	WORD $0xf4ebc88f // vld1.32 {d28[1]}, [r11]
+	CMP $2, R9 // cmp r9, #2
+	BEQ l8 // beq l8
+	ADD $8, R7, R11 // add r11, r7, #8
+	WORD $0xf4ebd80f // vld1.32 {d29[0]}, [r11]
+l8:
+	WORD $0xf34aa1fa // veor q13, q13, q13
+	WORD $0xf4e8a80f // vld1.32 {d26[0]}, [r8]
+	CMP $1, R9 // cmp r9, #1
+	BEQ l9 // beq l9
+	ADD $4, R8, R11 // add r11, r8, #4
+	WORD $0xf4eba88f // vld1.32 {d26[1]}, [r11]
+	CMP $2, R9 // cmp r9, #2
+	BEQ l9 // beq l9
+	ADD $8, R8, R11 // add r11, r8, #8
+	WORD $0xf4ebb80f // vld1.32 {d27[0]}, [r11]
+l9:
+	WORD $0xf26ccdea // vsub.f32 q14, q14, q13
+	WORD $0xf34ccdfe // vmul.f32 q14, q14, q15
+	WORD $0xf4c6c80f // vst1.32 {d28[0]}, [r6]
+	CMP $1, R9 // cmp r9, #1
+	BEQ l10 // beq l10
+	ADD $4, R6, R11 // add r11, r6, #4
+	WORD $0xf4cbc88f // vst1.32 {d28[1]}, [r11]
+	CMP $2, R9 // cmp r9, #2
+	BEQ l10 // beq l10
+	ADD $8, R6, R11 // add r11, r6, #8
+	WORD $0xf4cbd80f // vst1.32 {d29[0]}, [r11]
+l10:
+	ADD R9<<2, R6, R6
+	ADD R9<<2, R7, R7
+	ADD R9<<2, R8, R8
+l7:
+	ADD $4, R1, R1 // add r1, r1, #4
 	ADD $4, R2, R2 // add r2, r2, #4
 	ADD R3, R0, R0 // add r0, r0, r3
-	ADD R4, R1, R1 // add r1, r1, r4
 	SUB.S $1, R5 // subs r5, r5, #1
 	BNE l2 // bne l2
 l1:

@@ -247,22 +247,99 @@ l5:
 	FMOVS F31, ret+24(FP)
 	RET
 
-// func scaleRowsNEON(dst, src, factors []float32, cols, dstStride, srcStride int)
-TEXT ·scaleRowsNEON(SB), NOSPLIT, $0-96
-	MOVD dst_base+0(FP), R0
-	MOVD src_base+24(FP), R1
-	MOVD factors_base+48(FP), R2
-	MOVD dstStride+80(FP), R3
+// func copyRowsNEON(dst, src []float32, rows, cols, dstStride, srcStride int)
+TEXT ·copyRowsNEON(SB), NOSPLIT, $0-80
+	MOVD rows+48(FP), R0
+	MOVD dst_base+0(FP), R1
+	MOVD src_base+24(FP), R2
+	MOVD dstStride+64(FP), R3
 	LSL $2, R3
-	MOVD srcStride+88(FP), R4
+	MOVD srcStride+72(FP), R4
 	LSL $2, R4
-	MOVD factors_len+56(FP), R5
-	CMP $1, R5 // cmp x5, #1
+	CMP $1, R0 // cmp x0, #1
 	BLT l1 // blt l1
 l2:
-	MOVD R0, R6
-	MOVD R1, R7
-	WORD $0x4d40c85f // ld1r {v31.4s}, [x2]
+	MOVD R1, R5
+	MOVD R2, R6
+	MOVD cols+56(FP), R7
+	CMP $16, R7 // cmp x7, #16
+	BLT l3 // blt l3
+l4:
+	FMOVQ 0(R6), F31 // ldr q31, [x6, #0]
+	FMOVQ F31, 0(R5)
+	FMOVQ 16(R6), F31 // ldr q31, [x6, #16]
+	FMOVQ F31, 16(R5)
+	FMOVQ 32(R6), F31 // ldr q31, [x6, #32]
+	FMOVQ F31, 32(R5)
+	FMOVQ 48(R6), F31 // ldr q31, [x6, #48]
+	FMOVQ F31, 48(R5)
+	ADD $64, R5, R5 // add x5, x5, #64
+	ADD $64, R6, R6 // add x6, x6, #64
+	SUB $16, R7, R7 // sub x7, x7, #16
+	CMP $16, R7 // cmp x7, #16
+	BGE l4 // bge l4
+l3:
+	CMP $4, R7 // cmp x7, #4
+	BLT l5 // blt l5
+l6:
+	FMOVQ 0(R6), F31 // ldr q31, [x6, #0]
+	FMOVQ F31, 0(R5)
+	ADD $16, R5, R5 // add x5, x5, #16
+	ADD $16, R6, R6 // add x6, x6, #16
+	SUB $4, R7, R7 // sub x7, x7, #4
+	CMP $4, R7 // cmp x7, #4
+	BGE l6 // bge l6
+l5:
+	CMP $0, R7 // cmp x7, #0
+	BEQ l7 // beq l7
+	WORD $0x6e3f1fff // eor v31.16b, v31.16b, v31.16b
+	WORD $0x0d4080df // ld1 {v31.s}[0], [x6]
+	CMP $1, R7 // cmp x7, #1
+	BEQ l8 // beq l8
+	ADD $4, R6, R26 // add x26, x6, #4
+	WORD $0x0d40935f // ld1 {v31.s}[1], [x26]
+	CMP $2, R7 // cmp x7, #2
+	BEQ l8 // beq l8
+	ADD $8, R6, R26 // add x26, x6, #8
+	WORD $0x4d40835f // ld1 {v31.s}[2], [x26]
+l8:
+	WORD $0x0d0080bf // st1 {v31.s}[0], [x5]
+	CMP $1, R7 // cmp x7, #1
+	BEQ l9 // beq l9
+	ADD $4, R5, R26 // add x26, x5, #4
+	WORD $0x0d00935f // st1 {v31.s}[1], [x26]
+	CMP $2, R7 // cmp x7, #2
+	BEQ l9 // beq l9
+	ADD $8, R5, R26 // add x26, x5, #8
+	WORD $0x4d00835f // st1 {v31.s}[2], [x26]
+l9:
+	ADD R7<<2, R5, R5
+	ADD R7<<2, R6, R6
+l7:
+	ADD R3, R1, R1 // add x1, x1, x3
+	ADD R4, R2, R2 // add x2, x2, x4
+	SUBS $1, R0 // subs x0, x0, #1
+	BNE l2 // bne l2
+l1:
+	RET
+
+// func scaleRowsNEON(dst, src, factors []float32, cols, dstStride, srcStride int)
+TEXT ·scaleRowsNEON(SB), NOSPLIT, $0-96
+	MOVD factors_base+48(FP), R0
+	MOVD factors_len+56(FP), R1
+	MOVD dst_base+0(FP), R2
+	MOVD src_base+24(FP), R3
+	MOVD dstStride+80(FP), R4
+	LSL $2, R4
+	MOVD srcStride+88(FP), R5
+	LSL $2, R5
+	CMP $1, R1 // cmp x1, #1
+	BLT l1 // blt l1
+l2:
+	MOVD R2, R6
+	MOVD R3, R7
+	WORD $0x4d40c81f // ld1r {v31.4s}, [x0]
+	ADD $4, R0, R0 // add x0, x0, #4
 	MOVD cols+72(FP), R8
 	CMP $16, R8 // cmp x8, #16
 	BLT l3 // blt l3
@@ -324,9 +401,122 @@ l9:
 	ADD R8<<2, R6, R6
 	ADD R8<<2, R7, R7
 l7:
-	ADD $4, R2, R2 // add x2, x2, #4
+	ADD R4, R2, R2 // add x2, x2, x4
+	ADD R5, R3, R3 // add x3, x3, x5
+	SUBS $1, R1 // subs x1, x1, #1
+	BNE l2 // bne l2
+l1:
+	RET
+
+// func gatherRowsNEON(dst, src, centre, factors []float32, rows []int, dstStride, srcStride int)
+TEXT ·gatherRowsNEON(SB), NOSPLIT, $0-136
+	MOVD dst_base+0(FP), R0
+	MOVD factors_base+72(FP), R1
+	MOVD rows_base+96(FP), R2
+	MOVD dstStride+120(FP), R3
+	LSL $2, R3
+	MOVD srcStride+128(FP), R4
+	LSL $2, R4
+	MOVD rows_len+104(FP), R5
+	CMP $1, R5 // cmp x5, #1
+	BLT l1 // blt l1
+l2:
+	MOVD R0, R6
+	MOVD centre_base+48(FP), R8
+	MOVW 0(R2), R7
+	MUL R4, R7
+	MOVD src_base+24(FP), R9
+	ADD R9, R7, R7 // add x7, x7, x9
+	WORD $0x4d40c83f // ld1r {v31.4s}, [x1]
+	MOVD centre_len+56(FP), R9
+	CMP $16, R9 // cmp x9, #16
+	BLT l3 // blt l3
+l4:
+	FMOVQ 0(R7), F30 // ldr q30, [x7, #0]
+	FMOVQ 0(R8), F29 // ldr q29, [x8, #0]
+	WORD $0x4ebdd7de // fsub v30.4s, v30.4s, v29.4s
+	WORD $0x6e3fdfde // fmul v30.4s, v30.4s, v31.4s
+	FMOVQ F30, 0(R6)
+	FMOVQ 16(R7), F30 // ldr q30, [x7, #16]
+	FMOVQ 16(R8), F29 // ldr q29, [x8, #16]
+	WORD $0x4ebdd7de // fsub v30.4s, v30.4s, v29.4s
+	WORD $0x6e3fdfde // fmul v30.4s, v30.4s, v31.4s
+	FMOVQ F30, 16(R6)
+	FMOVQ 32(R7), F30 // ldr q30, [x7, #32]
+	FMOVQ 32(R8), F29 // ldr q29, [x8, #32]
+	WORD $0x4ebdd7de // fsub v30.4s, v30.4s, v29.4s
+	WORD $0x6e3fdfde // fmul v30.4s, v30.4s, v31.4s
+	FMOVQ F30, 32(R6)
+	FMOVQ 48(R7), F30 // ldr q30, [x7, #48]
+	FMOVQ 48(R8), F29 // ldr q29, [x8, #48]
+	WORD $0x4ebdd7de // fsub v30.4s, v30.4s, v29.4s
+	WORD $0x6e3fdfde // fmul v30.4s, v30.4s, v31.4s
+	FMOVQ F30, 48(R6)
+	ADD $64, R6, R6 // add x6, x6, #64
+	ADD $64, R7, R7 // add x7, x7, #64
+	ADD $64, R8, R8 // add x8, x8, #64
+	SUB $16, R9, R9 // sub x9, x9, #16
+	CMP $16, R9 // cmp x9, #16
+	BGE l4 // bge l4
+l3:
+	CMP $4, R9 // cmp x9, #4
+	BLT l5 // blt l5
+l6:
+	FMOVQ 0(R7), F30 // ldr q30, [x7, #0]
+	FMOVQ 0(R8), F29 // ldr q29, [x8, #0]
+	WORD $0x4ebdd7de // fsub v30.4s, v30.4s, v29.4s
+	WORD $0x6e3fdfde // fmul v30.4s, v30.4s, v31.4s
+	FMOVQ F30, 0(R6)
+	ADD $16, R6, R6 // add x6, x6, #16
+	ADD $16, R7, R7 // add x7, x7, #16
+	ADD $16, R8, R8 // add x8, x8, #16
+	SUB $4, R9, R9 // sub x9, x9, #4
+	CMP $4, R9 // cmp x9, #4
+	BGE l6 // bge l6
+l5:
+	CMP $0, R9 // cmp x9, #0
+	BEQ l7 // beq l7
+	WORD $0x6e3e1fde // eor v30.16b, v30.16b, v30.16b
+	WORD $0x0d4080fe // ld1 {v30.s}[0], [x7]
+	CMP $1, R9 // cmp x9, #1
+	BEQ l8 // beq l8
+	ADD $4, R7, R26 // add x26, x7, #4
+	WORD $0x0d40935e // ld1 {v30.s}[1], [x26]
+	CMP $2, R9 // cmp x9, #2
+	BEQ l8 // beq l8
+	ADD $8, R7, R26 // add x26, x7, #8
+	WORD $0x4d40835e // ld1 {v30.s}[2], [x26]
+l8:
+	WORD $0x6e3d1fbd // eor v29.16b, v29.16b, v29.16b
+	WORD $0x0d40811d // ld1 {v29.s}[0], [x8]
+	CMP $1, R9 // cmp x9, #1
+	BEQ l9 // beq l9
+	ADD $4, R8, R26 // add x26, x8, #4
+	WORD $0x0d40935d // ld1 {v29.s}[1], [x26]
+	CMP $2, R9 // cmp x9, #2
+	BEQ l9 // beq l9
+	ADD $8, R8, R26 // add x26, x8, #8
+	WORD $0x4d40835d // ld1 {v29.s}[2], [x26]
+l9:
+	WORD $0x4ebdd7de // fsub v30.4s, v30.4s, v29.4s
+	WORD $0x6e3fdfde // fmul v30.4s, v30.4s, v31.4s
+	WORD $0x0d0080de // st1 {v30.s}[0], [x6]
+	CMP $1, R9 // cmp x9, #1
+	BEQ l10 // beq l10
+	ADD $4, R6, R26 // add x26, x6, #4
+	WORD $0x0d00935e // st1 {v30.s}[1], [x26]
+	CMP $2, R9 // cmp x9, #2
+	BEQ l10 // beq l10
+	ADD $8, R6, R26 // add x26, x6, #8
+	WORD $0x4d00835e // st1 {v30.s}[2], [x26]
+l10:
+	ADD R9<<2, R6, R6
+	ADD R9<<2, R7, R7
+	ADD R9<<2, R8, R8
+l7:
+	ADD $4, R1, R1 // add x1, x1, #4
+	ADD $8, R2, R2 // add x2, x2, #8
 	ADD R3, R0, R0 // add x0, x0, x3
-	ADD R4, R1, R1 // add x1, x1, x4
 	SUBS $1, R5 // subs x5, x5, #1
 	BNE l2 // bne l2
 l1:

@@ -16,8 +16,16 @@ func largest(x []float32) float32 {
 	return largestGo(x)
 }
 
+func copyRows(dst, src []float32, rows, cols, dstStride, srcStride int) {
+	copyRowsGo(dst, src, rows, cols, dstStride, srcStride)
+}
+
 func scaleRows(dst, src, factors []float32, cols, dstStride, srcStride int) {
 	scaleRowsGo(dst, src, factors, cols, dstStride, srcStride)
+}
+
+func gatherRows(dst, src, centre, factors []float32, rows []int, dstStride, srcStride int) {
+	gatherRowsGo(dst, src, centre, factors, rows, dstStride, srcStride)
 }
 
 func rowDots(dst, a, x []float32, stride int) {

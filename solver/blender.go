@@ -52,10 +52,15 @@ func newBlender(atoms blas32.General, limit int, ridge float32) *blender {
 		limit = atoms.Rows
 	}
 	size := min(limit, atoms.Cols)
+	spread := kernels.NewMatrix(limit, atoms.Cols)
+	if atoms.Cols%256 == 0 { // Rows a power of two apart would compete for a few sets of the cache.
+		spread = kernels.NewMatrix(limit, atoms.Cols+16)
+		spread.Cols = atoms.Cols
+	}
 	return &blender{
 		atoms: atoms, ridge: ridge, limit: limit,
 		distances: make([]float32, atoms.Rows), indices: make([]int, atoms.Rows),
-		roots: make([]float32, limit), mean: make([]float32, atoms.Cols), spread: kernels.NewMatrix(limit, atoms.Cols),
+		roots: make([]float32, limit), mean: make([]float32, atoms.Cols), spread: spread,
 		system: make([]float32, 2*size*size),
 		offset: make([]float32, atoms.Cols), half: make([]float32, size), z: make([]float32, limit),
 	}
@@ -89,8 +94,8 @@ func (b *blender) choose(face []float32, skip []bool) (int, error) {
 func (b *blender) byPixels() bool { return b.spread.Cols <= b.spread.Rows }
 
 // factor builds and factors the system. If τ is too small for float32, it raises τ.
-func (b *blender) factor(face []float32) error {
-	b.centre(face)
+func (b *blender) factor() error {
+	b.centre()
 	size, along := b.spread.Rows, blas.NoTrans
 	if b.byPixels() {
 		size, along = b.spread.Cols, blas.Trans
@@ -116,18 +121,25 @@ func (b *blender) factor(face []float32) error {
 		}
 		damping := sqrt(min(0.9*traceLimit/trace, 0.5))
 		kernels.Scale(damping, b.roots)
-		kernels.Scale(damping, b.spread.Data[:b.spread.Rows*b.spread.Cols])
+		kernels.Scale(damping, b.spread.Data[:b.spread.Rows*b.spread.Stride])
 	}
 }
 
-// centre sets mean and spread. It measures from the face, which is near the mean, to lose fewer digits.
-func (b *blender) centre(face []float32) {
+// centre sets mean and spread.
+func (b *blender) centre() {
+	weights, total := b.distances, kernels.Dot(b.roots, b.roots)
+	clear(weights)
 	for i, atom := range b.chosen {
-		kernels.Combine(kernels.Row(b.spread, i), b.roots[i], kernels.Row(b.atoms, atom), -b.roots[i], face)
+		weights[atom] = b.roots[i] * b.roots[i]
 	}
-	Must(kernels.Gemv(blas.Trans, 1/kernels.Dot(b.roots, b.roots), b.spread, b.roots, 0, b.mean))
-	Must(kernels.Gemm(blas.NoTrans, blas.NoTrans, -1, kernels.Matrix(len(b.roots), 1, b.roots), kernels.Matrix(1, len(face), b.mean), 1, b.spread))
-	kernels.Axpy(1, face, b.mean)
+	if 2*len(b.chosen) > b.atoms.Rows {
+		Must(kernels.Gemv(blas.Trans, 1/total, b.atoms, weights, 0, b.mean))
+	} else {
+		clear(b.mean)
+		Blend(b.mean, b.atoms, weights)
+		kernels.Scale(1/total, b.mean)
+	}
+	Must(kernels.Gather(b.spread, b.atoms, b.chosen, b.mean, b.roots))
 }
 
 // solve sets fit to the best blend for target.

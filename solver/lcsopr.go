@@ -36,6 +36,9 @@ type EncoderOptions struct {
 	Frobenius bool
 }
 
+// svdTolerance keeps codes within 1e-4 of float64's: the iterations correct most of what it leaves.
+const svdTolerance = 1e-3
+
 // Progress says how an encoding went.
 type Progress struct {
 	// Iterations is how often x was updated. It is 0 for a face that is an atom.
@@ -74,6 +77,7 @@ func NewEncoder(atoms blas32.General, rows, cols int, options EncoderOptions) (*
 		correlation: kernels.NewMatrix(cols, cols), rotation: kernels.NewMatrix(cols, cols),
 		turn: kernels.NewSVD(cols, cols), shrink: kernels.NewSVD(rows, cols),
 	}
+	e.turn.Tolerance, e.shrink.Tolerance = svdTolerance, svdTolerance
 	for _, m := range []*blas32.General{&e.turned, &e.fit, &e.noise, &e.multiplier, &e.target} {
 		*m = kernels.NewMatrix(rows, cols)
 	}
@@ -113,7 +117,7 @@ func (e *Encoder) Encode(face []float32, skip []bool, code []float32) (Progress,
 		code[same] = 1
 		return Progress{}, nil
 	}
-	if err := e.blend.factor(face); err != nil {
+	if err := e.blend.factor(); err != nil {
 		return Progress{}, err
 	}
 	progress, err := e.iterate(kernels.Matrix(e.fit.Rows, e.fit.Cols, face))

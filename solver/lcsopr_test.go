@@ -143,7 +143,7 @@ func TestEncoderMatchesTheAlgorithmAsPrinted(t *testing.T) {
 		{Lambda: 0.5, Iterations: 5, Frobenius: true, Mu: 7},
 		{Lambda: 30, Mu: 30, Iterations: 6, Nearest: 20},
 	}
-	for _, shape := range [][3]int{{8, 8, 90}, {8, 8, 37}, {5, 7, 50}, {11, 4, 44}, {1, 6, 9}, {6, 1, 9}, {20, 18, 30}, {4, 4, 2}} {
+	for _, shape := range [][3]int{{8, 8, 90}, {8, 8, 37}, {5, 7, 50}, {11, 4, 44}, {1, 6, 9}, {6, 1, 9}, {16, 16, 25}, {20, 18, 30}, {4, 4, 2}} {
 		rows, cols, n := shape[0], shape[1], shape[2]
 		faces := smoothFaces(n+1, rows, cols)
 		face, skip := kernels.Row(faces, n), make([]bool, n)

@@ -12,15 +12,24 @@ import vm "glimpse/kernels/gen/machine"
 var jacobiKernels = []vm.Kernel{
 	{
 		Name: "sweep", Body: sweep,
-		Signature: "(quads, angles []float32, blocks, stride, long, height int, floor float32) (cosine, sine float32)",
+		Signature: "(quads, records, nextRecords []float32, blocks, stride, long, short int, floor float32) (cosine, sine float32)",
 	},
 	{
 		Name: "sweepBlock", Body: sweepBlock,
-		Signature: "(quads []float32, stride, long, height int, floor float32) (cosine, sine float32)",
+		Signature: "(quads []float32, stride, long, short int, floor float32) (cosine, sine float32)",
 	},
 }
 
 const signBit = 1 << 31
+
+// A block's record is five groups: the cosines and sines of its rotations, and its dots.
+const (
+	groupSize  = vm.GroupLanes * vm.FloatSize
+	cosineAt   = 0
+	sineAt     = groupSize
+	dotsAt     = 2 * groupSize
+	recordSize = 5 * groupSize
+)
 
 // jacobi holds what lasts for a whole sweep.
 type jacobi struct {
@@ -31,6 +40,8 @@ type jacobi struct {
 
 // pairDots are left·left, right·right and left·right.
 type pairDots struct{ left, right, cross vm.Vec }
+
+func (d pairDots) all() []vm.Vec { return []vm.Vec{d.cross, d.left, d.right} }
 
 func newJacobi(m *vm.Machine) jacobi {
 	largest := m.Zeros(2)
@@ -62,6 +73,12 @@ func (j jacobi) addDots(d pairDots, left, right vm.Vec) {
 	j.MulAdd(d.cross, left, right)
 	j.MulAdd(d.left, left, left)
 	j.MulAdd(d.right, right, right)
+}
+
+func (j jacobi) foldDots(d pairDots) {
+	for _, v := range d.all() {
+		j.FoldGroups(vm.Add, v)
+	}
 }
 
 // measure adds up the dots of the block at p.
@@ -96,11 +113,8 @@ func (j jacobi) track(largest, a, b vm.Vec) {
 }
 
 // angle sets c and s to the rotations that make the pairs orthogonal, and uses d up.
-// In the first block, the first pair also trades places, which keeps one column out of the ring.
-func (j jacobi) angle(c, s vm.Vec, d pairDots, first bool) {
-	for _, v := range []vm.Vec{d.cross, d.left, d.right} {
-		j.FoldGroups(vm.Add, v)
-	}
+// It calls meanwhile when c and s lack only their scale, which takes long to find.
+func (j jacobi) angle(c, s vm.Vec, d pairDots, meanwhile func()) {
 	// With c = right − left and s = 2·cross, the tangent is ±s / (|c| + √(c² + s²)).
 	j.Do(vm.Sub, c, d.right, d.left)
 	j.Do(vm.Add, s, d.cross, d.cross)
@@ -128,15 +142,14 @@ func (j jacobi) angle(c, s vm.Vec, d pairDots, first bool) {
 	j.Do(vm.Mul, square, s, s)
 	j.MulAdd(square, c, c)
 	j.rsqrt(inverse, square, 22)
-	if first {
-		j.Scope(func() { j.quarterTurnFirstLane(c, s) })
-	}
+	j.Scope(meanwhile)
 	j.Do(vm.Mul, c, c, inverse)
 	j.Do(vm.Mul, s, s, inverse)
 }
 
-// quarterTurnFirstLane replaces (c, s) with (s, −c) in lane 0 of each group.
-func (j jacobi) quarterTurnFirstLane(c, s vm.Vec) {
+// tradeFirstPair replaces (c, s) with (s, −c) in lane 0 of each group. That pair
+// then trades places as it turns, which keeps one column out of the ring.
+func (j jacobi) tradeFirstPair(c, s vm.Vec) {
 	mask, change := j.Bits(1<<32-1), j.Zeros(1)[0]
 	j.Slide(mask, mask, change, 3)
 	j.Do(vm.Xor, change, c, s)
@@ -184,7 +197,8 @@ func sweepBlock(m *vm.Machine) {
 	j.measure(d, quads)
 	m.Set(rounds, 7)
 	m.Repeat(rounds, func() {
-		j.angle(c, s, d, true)
+		j.foldDots(d)
+		j.angle(c, s, d, func() { j.tradeFirstPair(c, s) })
 		m.Zero(d.left)
 		m.Zero(d.right)
 		m.Zero(d.cross)
@@ -197,61 +211,86 @@ func sweepBlock(m *vm.Machine) {
 			block.Advance(m.VecSize())
 			return left, right
 		}
-		long, rest := j.vectorsIn("long"), j.vectorsIn("height")
-		m.SubReg(rest, long)
-		m.Repeat(long, func() {
+		m.Repeat(j.vectorsIn("long"), func() {
 			left, right := turn()
 			j.addDots(d, left, right)
 		})
-		m.Repeat(rest, func() { turn() })
+		m.Repeat(j.vectorsIn("short"), func() { turn() })
 	})
 	j.finish()
 }
 
-// sweep sweeps two blocks or more.
+// sweep sweeps two blocks or more. Only the long rows decide the next angles,
+// so the short ones are turned while those are being worked out.
 func sweep(m *vm.Machine) {
 	j := newJacobi(m)
 	rounds := m.Arg("blocks")
 	m.Shift(rounds, 3)
 	m.AddConst(rounds, -1)
+	m.Scope(func() { j.findAngles(m.Arg("records")) })
 	m.Repeat(rounds, func() {
-		m.Scope(j.findAngles)
 		row := m.Arg("quads")
-		m.Repeat(j.vectorsIn("height"), func() {
-			j.turnRow(row)
-			m.AddConst(row, m.VecSize())
-		})
+		turn := func(rows string) {
+			m.Scope(func() {
+				m.Repeat(j.vectorsIn(rows), func() {
+					j.turnRow(row)
+					m.AddConst(row, m.VecSize())
+				})
+			})
+		}
+		turn("long")
+		m.Unless(rounds, vm.Equal, 1, func() { j.findAngles(m.Arg("nextRecords")) })
+		turn("short")
+		used, next := m.Arg("records"), m.Arg("nextRecords")
+		m.Save("records", next)
+		m.Save("nextRecords", used)
 	})
 	j.finish()
 }
 
-func (j jacobi) laterBlocks() vm.Reg {
-	n := j.Arg("blocks")
-	j.AddConst(n, -1)
-	return n
-}
-
-func (j jacobi) findAngles() {
-	block, angles := j.Arg("quads"), j.Arg("angles")
-	find := func(first bool) {
-		d, c, s := j.newDots(), j.Vec(), j.Vec()
-		j.measure(d, block)
-		j.angle(c, s, d, first)
-		j.Store(nth(j.Machine, angles, 0), c)
-		j.Store(nth(j.Machine, angles, 1), s)
-		j.AddConst(angles, 2*j.VecSize())
-		j.AddScaled(block, block, j.stride, 1)
-	}
-	j.Scope(func() { find(true) })
-	j.Repeat(j.laterBlocks(), func() { find(false) })
+// findAngles fills the records. It works out as many blocks at once as a vector has groups.
+func (j jacobi) findAngles(records vm.Reg) {
+	j.Scope(func() {
+		block, record := j.Arg("quads"), j.Clone(records)
+		j.Repeat(j.Arg("blocks"), func() {
+			d := j.newDots()
+			j.measure(d, block)
+			j.foldDots(d)
+			for i, v := range d.all() {
+				j.StoreGroup(vm.At(record, dotsAt+i*groupSize), v)
+			}
+			j.AddConst(record, recordSize)
+			j.AddScaled(block, block, j.stride, 1)
+		})
+	})
+	c, s, groups := j.Vec(), j.Vec(), j.Lanes/vm.GroupLanes
+	record, left := j.Clone(records), j.Arg("blocks")
+	j.AddConst(left, groups-1)
+	j.Loop(left, groups, func() {
+		d := pairDots{j.Vec(), j.Vec(), j.Vec()}
+		for i, v := range d.all() {
+			j.LoadGroups(v, vm.At(record, dotsAt+i*groupSize), recordSize)
+		}
+		j.angle(c, s, d, func() {})
+		j.StoreGroups(vm.At(record, cosineAt), recordSize, c)
+		j.StoreGroups(vm.At(record, sineAt), recordSize, s)
+		j.AddConst(record, groups*recordSize)
+	})
+	j.LoadGroup(c, 0, vm.At(records, cosineAt))
+	j.LoadGroup(s, 0, vm.At(records, sineAt))
+	j.tradeFirstPair(c, s)
+	j.StoreGroup(vm.At(records, cosineAt), c)
+	j.StoreGroup(vm.At(records, sineAt), s)
 }
 
 // turnRow rotates one vector of every quad, and moves it round the ring.
 func (j jacobi) turnRow(row vm.Reg) {
-	p, angles, lastRightAt := j.Clone(row), j.Arg("angles"), j.Reg()
+	p, record, lastRightAt := j.Clone(row), j.Arg("records"), j.Reg()
 	next := func() (left, right vm.Vec) {
-		c, s := j.Loaded(nth(j.Machine, angles, 0)), j.Loaded(nth(j.Machine, angles, 1))
-		j.AddConst(angles, 2*j.VecSize())
+		c, s := j.Vec(), j.Vec()
+		j.BroadcastGroup(c, vm.At(record, cosineAt))
+		j.BroadcastGroup(s, vm.At(record, sineAt))
+		j.AddConst(record, recordSize)
 		return j.rotated(j.Rows(p, j.stride, 2), c, s)
 	}
 	leave := func(movedLeft vm.Vec) {
@@ -261,7 +300,9 @@ func (j jacobi) turnRow(row vm.Reg) {
 	}
 	lastLeft, lastRight := next()
 	leave(j.enterLeft(lastLeft, lastRight))
-	j.Repeat(j.laterBlocks(), func() {
+	later := j.Arg("blocks")
+	j.AddConst(later, -1)
+	j.Repeat(later, func() {
 		left, right := next()
 		j.Slide(lastRight, lastRight, right, 1)
 		j.Store(vm.At(lastRightAt, 0), lastRight)

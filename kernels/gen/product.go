@@ -37,10 +37,12 @@ func tileHeights(m *vm.Machine) []int {
 
 // product covers c with strips of rows, and each strip with the widest tiles that fit.
 func product(m *vm.Machine, transposed bool) {
-	left := m.Arg("m")
+	left, done := m.Arg("m"), m.NewLabel()
+	defer m.Mark(done)
 	for _, height := range tileHeights(m) {
 		m.Loop(left, height, func() {
 			m.Scope(tile{Machine: m, transposed: transposed, height: height}.strip)
+			m.JumpIf(left, vm.Equal, height, done)
 			advance := func(pointer string, bytesPerRow vm.Reg) {
 				p, rows := m.Arg(pointer), m.Reg()
 				m.Set(rows, height)
@@ -70,7 +72,12 @@ func (t tile) strip() {
 		})
 	}
 	t.width = 1
-	t.Unless(left, vm.Equal, 0, func() { t.Partial(left, t.compute) })
+	rest := func() { t.Unless(left, vm.Equal, 0, func() { t.Partial(left, t.compute) }) }
+	if t.Lanes == 16 {
+		t.IfElse(left, vm.Equal, 8, func() { t.HalfWidth(t.compute) }, rest)
+	} else {
+		rest()
+	}
 }
 
 // column points at the tile's first column in b or c.

@@ -6,7 +6,9 @@ var vectorKernels = []vm.Kernel{
 	{Name: "dot", Signature: "(x, y []float32) float32", Body: dot},
 	{Name: "combine", Signature: "(dst, x, y []float32, alpha, beta float32)", Body: combine},
 	{Name: "largest", Signature: "(x []float32) float32", Body: largest},
+	{Name: "copyRows", Signature: "(dst, src []float32, rows, cols, dstStride, srcStride int)", Body: copyRows},
 	{Name: "scaleRows", Signature: "(dst, src, factors []float32, cols, dstStride, srcStride int)", Body: scaleRows},
+	{Name: "gatherRows", Signature: "(dst, src, centre, factors []float32, rows []int, dstStride, srcStride int)", Body: gatherRows},
 	{Name: "rowDots", Signature: "(dst, a, x []float32, stride int)", Body: perRow((*vm.Machine).MulAdd)},
 	{Name: "rowDistances", Signature: "(dst, a, x []float32, stride int)", Body: perRow(addSquaredDifference)},
 }
@@ -48,20 +50,53 @@ func largest(m *vm.Machine) {
 	m.SaveFloat("ret", tops[0])
 }
 
-func scaleRows(m *vm.Machine) {
-	dstRow, srcRow, factors := m.Arg("dst"), m.Arg("src"), m.Arg("factors")
-	dstStride, srcStride := m.Stride("dstStride"), m.Stride("srcStride")
-	m.Loop(m.Len("factors"), 1, func() {
-		dst, src, factor := m.Clone(dstRow), m.Clone(srcRow), m.Vec()
-		m.Broadcast(factor, vm.At(factors, 0))
+// mapRows stores each vector of src in dst, after the change that startRow returns.
+func mapRows(m *vm.Machine, rows vm.Reg, startRow func() (change func(vm.Vec))) {
+	dstRow, srcRow, dstStride, srcStride := m.Arg("dst"), m.Arg("src"), m.Stride("dstStride"), m.Stride("srcStride")
+	m.Loop(rows, 1, func() {
+		dst, src, change := m.Clone(dstRow), m.Clone(srcRow), startRow()
 		m.Each(m.Arg("cols"), unroll, func(i int) {
 			v := m.Loaded(nth(m, src, i))
-			m.Do(vm.Mul, v, v, factor)
+			change(v)
 			m.Store(nth(m, dst, i), v)
 		}, vm.Floats(dst), vm.Floats(src))
-		m.AddConst(factors, vm.FloatSize)
 		m.AddScaled(dstRow, dstRow, dstStride, 0)
 		m.AddScaled(srcRow, srcRow, srcStride, 0)
+	})
+}
+
+func copyRows(m *vm.Machine) {
+	mapRows(m, m.Arg("rows"), func() func(vm.Vec) { return func(vm.Vec) {} })
+}
+
+func scaleRows(m *vm.Machine) {
+	factors := m.Arg("factors")
+	mapRows(m, m.Len("factors"), func() func(vm.Vec) {
+		factor := m.Vec()
+		m.Broadcast(factor, vm.At(factors, 0))
+		m.AddConst(factors, vm.FloatSize)
+		return func(v vm.Vec) { m.Do(vm.Mul, v, v, factor) }
+	})
+}
+
+func gatherRows(m *vm.Machine) {
+	dstRow, factors, rows := m.Arg("dst"), m.Arg("factors"), m.Arg("rows")
+	dstStride, srcStride := m.Stride("dstStride"), m.Stride("srcStride")
+	m.Loop(m.Len("rows"), 1, func() {
+		dst, src, centre, factor := m.Clone(dstRow), m.Reg(), m.Arg("centre"), m.Vec()
+		m.LoadInt32(src, vm.At(rows, 0)) // The low half of an int comes first on every target.
+		m.MulReg(src, srcStride)
+		m.Scope(func() { m.AddScaled(src, src, m.Arg("src"), 0) })
+		m.Broadcast(factor, vm.At(factors, 0))
+		m.Each(m.Len("centre"), unroll, func(i int) {
+			v := m.Loaded(nth(m, src, i))
+			m.Do(vm.Sub, v, v, m.Loaded(nth(m, centre, i)))
+			m.Do(vm.Mul, v, v, factor)
+			m.Store(nth(m, dst, i), v)
+		}, vm.Floats(dst), vm.Floats(src), vm.Floats(centre))
+		m.AddConst(factors, vm.FloatSize)
+		m.AddConst(rows, m.IntSize)
+		m.AddScaled(dstRow, dstRow, dstStride, 0)
 	})
 }
 

@@ -74,6 +74,7 @@ func (x arm) pointer(a Addr) Reg {
 // NEON's vectors are single groups, and it has no masks.
 func (x arm) Zero(dst Vec)                       { x.m.Do(Xor, dst, dst, dst) }
 func (x arm) LoadGroup(dst Vec, _ int, src Addr) { x.m.load(dst, src) }
+func (x arm) BroadcastGroup(dst Vec, src Addr)   { x.m.load(dst, src) }
 func (x arm) StoreGroup(dst Addr, src Vec)       { x.m.store(dst, src) }
 func (x arm) swapGroups(dst, src Vec, _ int)     { x.m.Map(Copy, dst, src) }
 func (x arm) setMask(Reg)                        {}

@@ -14,6 +14,15 @@ var avx512Target = Target{
 	instructions: func(m *Machine) Instructions { return avx512{avx{x86{m}, "Z", "VRSQRT14PS"}} },
 }
 
+// HalfWidth runs body with vectors of eight lanes. It is for AVX-512, where that is quicker than a mask.
+// Only lane-wise arithmetic and whole loads and stores may be used.
+func (m *Machine) HalfWidth(body func()) {
+	full := m.Instructions
+	m.Instructions, m.Lanes = avx512{avx{x86{m}, "Y", "VRSQRT14PS"}}, avx2Target.Lanes
+	m.Scope(body)
+	m.Instructions, m.Lanes = full, avx512Target.Lanes
+}
+
 // avx holds what AVX2 and AVX-512 share.
 type avx struct {
 	x86
@@ -54,6 +63,11 @@ func (x avx) loadOne(dst Vec, src Addr)    { x.m.emit("VMOVSS %s, X%d", x.addres
 func (x avx) StoreOne(dst Addr, src Vec)   { x.m.emit("VMOVSS X%d, %s", src, x.address(dst)) }
 func (x avx) StoreGroup(dst Addr, src Vec) { x.m.emit("VMOVUPS X%d, %s", src, x.address(dst)) }
 func (x avx) saveFloat(dst slot, src Vec)  { x.m.emit("VMOVSS X%d, %s", src, dst) }
+
+func (x avx) BroadcastGroup(dst Vec, src Addr) {
+	broadcast := map[string]string{"Y": "VBROADCASTF128", "Z": "VBROADCASTF32X4"}[x.prefix]
+	x.m.emit("%s %s, %s", broadcast, x.address(src), x.name(dst))
+}
 
 func (x avx) LoadGroup(dst Vec, group int, src Addr) {
 	insert := map[string]string{"Y": "VINSERTF128", "Z": "VINSERTF32X4"}[x.prefix]
@@ -164,6 +178,6 @@ func (x avx512) storeBytes(dst Addr, src Vec, single bool) {
 }
 
 func (x avx512) swapGroups(dst, src Vec, distance int) {
-	order := map[int]string{1: "0xB1", 2: "0x4E"}[distance]
+	order := map[int]string{1: "0xB1", 2: "0x4E", 3: "0x1B"}[distance]
 	x.ternary("VSHUFF32X4 $"+order+",", dst, src, src)
 }

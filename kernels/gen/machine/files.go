@@ -47,7 +47,7 @@ func assembly(arch architecture, kernels []Kernel) ([]byte, error) {
 			return nil, err
 		}
 		for _, target := range arch.targets {
-			m := &Machine{Target: target, frame: f, freeRegs: target.integers, freeVecs: sequence[Vec](target.Registers)}
+			m := &Machine{Target: target, IntSize: arch.wordSize, frame: f, freeRegs: target.integers, freeVecs: sequence[Vec](target.Registers)}
 			m.Instructions = target.instructions(m)
 			k.Body(m)
 			m.leave()

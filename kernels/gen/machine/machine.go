@@ -112,6 +112,8 @@ type Instructions interface {
 	Splat(dst Vec, src Reg)
 	// Broadcast loads one number into every lane.
 	Broadcast(dst Vec, src Addr)
+	// BroadcastGroup loads four numbers into every group.
+	BroadcastGroup(dst Vec, src Addr)
 	// LoadGroup loads one group of dst. Load group 0 first: it may clear the others.
 	LoadGroup(dst Vec, group int, src Addr)
 	// StoreGroup stores group 0.
@@ -152,7 +154,7 @@ type Instructions interface {
 	storePartial(dst Addr, src Vec, count Reg)
 	loadBytes(dst Vec, src Addr, single bool)
 	storeBytes(dst Addr, src Vec, single bool)
-	// swapGroups exchanges groups that lie distance groups apart.
+	// swapGroups exchanges each group g with group g xor distance.
 	swapGroups(dst, src Vec, distance int)
 	leave()
 }
@@ -170,6 +172,8 @@ const (
 type Machine struct {
 	Target
 	Instructions
+	// IntSize is the size of an int in bytes.
+	IntSize int
 
 	frame    frame
 	lines    []string

@@ -88,6 +88,7 @@ func (x sse2) loadOne(dst Vec, src Addr)          { x.m.emit("MOVSS %s, X%d", x.
 func (x sse2) StoreOne(dst Addr, src Vec)         { x.m.emit("MOVSS X%d, %s", src, x.address(dst)) }
 func (x sse2) saveFloat(dst slot, src Vec)        { x.m.emit("MOVSS X%d, %s", src, dst) }
 func (x sse2) LoadGroup(dst Vec, _ int, src Addr) { x.load(dst, src) }
+func (x sse2) BroadcastGroup(dst Vec, src Addr)   { x.load(dst, src) }
 func (x sse2) StoreGroup(dst Addr, src Vec)       { x.store(dst, src) }
 func (x sse2) swapGroups(dst, src Vec, _ int)     { x.copy(dst, src) }
 func (x sse2) setMask(Reg)                        {}

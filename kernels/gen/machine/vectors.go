@@ -33,6 +33,25 @@ func (m *Machine) Store(dst Addr, src Vec) {
 	}
 }
 
+// LoadGroups loads a vector's groups from places step bytes apart.
+func (m *Machine) LoadGroups(dst Vec, src Addr, step int) {
+	for g := range m.Lanes / GroupLanes {
+		m.LoadGroup(dst, g, src.Plus(g*step))
+	}
+}
+
+// StoreGroups stores a vector's groups at places step bytes apart.
+func (m *Machine) StoreGroups(dst Addr, step int, src Vec) {
+	m.StoreGroup(dst, src)
+	for g := 1; g < m.Lanes/GroupLanes; g++ {
+		m.Scope(func() {
+			group := m.Vec()
+			m.swapGroups(group, src, g)
+			m.StoreGroup(dst.Plus(g*step), group)
+		})
+	}
+}
+
 // LoadBytes loads an unsigned byte a lane, as float32s. It ignores [Machine.Partial].
 func (m *Machine) LoadBytes(dst Vec, src Addr) {
 	m.loadBytes(dst, src, m.extent == single)
