@@ -79,10 +79,18 @@ func (f *fitter) draw(side int, choose func(face int) []view) blas32.General {
 	return pictures
 }
 
-// recipe holds the variance of the nuisances against that of the faces, and the ridge of subspace.Principal.Whitening.
-type recipe struct{ nuisanceShare, ridge float32 }
+// recipe says how to whiten.
+type recipe struct {
+	// nuisanceShare is the variance of the nuisances against that of the faces.
+	nuisanceShare float32
+	// ridge is as for subspace.Principal.Whitening.
+	ridge float32
+	// symmetry is the share that is taken out of the difference between a face's two halves. A turn of the
+	// head and a light from one side show mostly there.
+	symmetry float32
+}
 
-var smallWhitening, largeWhitening = recipe{1, 0.06}, recipe{0.33, 0.2}
+var smallWhitening, largeWhitening = recipe{1, 0.06, 0.4}, recipe{3, 0.5, 0.8}
 
 // whitening returns the map that evens out the variation of levelled faces, most of which is lighting,
 // together with the variation that nuisances add.
@@ -127,8 +135,22 @@ func (f *fitter) whitening(side int, r recipe) (solver.Projection, error) {
 		return solver.Projection{}, err
 	}
 	whitening := principal.Whitening(r.ridge)
+	fold(whitening, side, r.symmetry)
 	solver.Normalise(whitening.Data)
 	return solver.Projection{Mean: mean, Axes: whitening}, nil
+}
+
+// fold moves each row of a map between pictures towards the row of the mirrored pixel.
+func fold(a blas32.General, side int, share float32) {
+	gap := make([]float32, a.Cols)
+	for y := range side {
+		for x := range side / 2 {
+			left, right := kernels.Row(a, y*side+x), kernels.Row(a, y*side+side-1-x)
+			kernels.Combine(gap, share/2, right, -share/2, left)
+			kernels.Axpy(1, gap, left)
+			kernels.Axpy(-1, gap, right)
+		}
+	}
 }
 
 // prepared returns each picture as a layer takes it. It overwrites pictures.
