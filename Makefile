@@ -71,3 +71,9 @@ bench: build
 # Times the parts, one package at a time.
 bench-go:
 	go test $(GO_TAGS) -p 1 -run '^$$' -bench . -benchmem ./...
+
+.PHONY: papers
+
+# Reruns the papers' experiments on the protocols in PROTOCOLS=DIR. ONLY="methods layers" picks some.
+papers:
+	go run $(GO_TAGS) ./tools/papers "$(PROTOCOLS)" $(ONLY)
