@@ -13,6 +13,7 @@ import (
 
 	"glimpse/model/codec"
 	"glimpse/model/finder"
+	"glimpse/model/near"
 )
 
 // FormatVersion is the version of the files that Encode writes.
@@ -38,6 +39,10 @@ func (m *Model) Encode() []byte {
 	w.Bool(m.Finder != nil)
 	if m.Finder != nil {
 		w.Section(m.Finder.Encode)
+	}
+	w.Bool(m.Near != nil)
+	if m.Near != nil {
+		w.Section(m.Near.Encode)
 	}
 	return seal(w.Data())
 }
@@ -144,6 +149,9 @@ func (m *Model) decode(r *codec.Reader) {
 	r.Section(method, func(r *codec.Reader) { m.Recogniser = decode(r, len(m.People)) })
 	if r.Bool() {
 		r.Section("the finder", func(r *codec.Reader) { m.Finder = finder.Decode(r) })
+	}
+	if r.Bool() {
+		r.Section("the network", func(r *codec.Reader) { m.Near = near.Decode(r, len(m.People)) })
 	}
 }
 

@@ -4,6 +4,7 @@ package model
 import (
 	"glimpse/model/face"
 	"glimpse/model/finder"
+	"glimpse/model/near"
 )
 
 // Limits on what a model holds.
@@ -37,6 +38,8 @@ type Model struct {
 	Recogniser  face.Recogniser
 	// Finder is nil in a model that serves only cropped faces.
 	Finder *finder.Finder
+	// Near is the user's own network for near faces, or nil.
+	Near *near.Recogniser
 
 	// Hash is the SHA-256 that ends the file, in hexadecimal, and Version is the file's format.
 	// Decode sets both.

@@ -6,6 +6,7 @@ import (
 
 	"glimpse/model/calibration"
 	"glimpse/model/face"
+	"glimpse/model/near"
 )
 
 // Reason says why a face has no name.
@@ -65,6 +66,7 @@ func Decide(evidence []float32, quality, threshold float32) Verdict {
 // Namer names faces one at a time, without allocating. It serves one goroutine.
 type Namer struct {
 	matcher   face.Matcher
+	adviser   *near.Adviser // nil without a network
 	threshold float32
 	evidence  []float32
 	sampler   face.Sampler
@@ -72,11 +74,15 @@ type Namer struct {
 
 // NewNamer returns a workspace for naming.
 func (m *Model) NewNamer() *Namer {
-	return &Namer{
+	n := &Namer{
 		matcher:   m.Recogniser.NewMatcher(),
 		threshold: calibration.Threshold(m.FalseAccept),
 		evidence:  make([]float32, len(m.People)),
 	}
+	if m.Near != nil {
+		n.adviser = m.Near.NewAdviser()
+	}
+	return n
 }
 
 // Name decides on one face by itself.
@@ -87,6 +93,24 @@ func (n *Namer) Name(f *face.Face) Verdict {
 
 // Match returns what face.Matcher does. The evidence is valid until the next call.
 func (n *Namer) Match(f *face.Face) (evidence []float32, quality float32) {
+	evidence, quality = n.matchAlone(f)
+	if n.adviser != nil && quality > 0 {
+		n.adviser.Advise(evidence, f)
+	}
+	return evidence, quality
+}
+
+// follow is Match for the next view of a visit, of which the network sees only a few.
+func (n *Namer) follow(f *face.Face, opinion *near.Opinion) (evidence []float32, quality float32) {
+	evidence, quality = n.matchAlone(f)
+	if n.adviser != nil && quality > 0 {
+		n.adviser.Follow(opinion, evidence, f)
+	}
+	return evidence, quality
+}
+
+// matchAlone is Match without the network.
+func (n *Namer) matchAlone(f *face.Face) (evidence []float32, quality float32) {
 	quality = n.matcher.Match(f, n.evidence)
 	if n.blank(f) {
 		quality = 0

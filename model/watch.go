@@ -129,8 +129,10 @@ func (w *Watcher) look(t *track.Track[visit], f *finder.Found) {
 	case t.New:
 		v.record = w.newRecord()
 		v.tally.Reset(len(w.evidence))
+		v.opinion.Reset()
 	case t.Doubtful && !still:
 		v.tally.Doubt()
+		v.opinion.Doubt()
 	}
 	if t.Gap >= leaving && v.reported >= 0 {
 		w.supplant(v)
@@ -138,7 +140,7 @@ func (w *Watcher) look(t *track.Track[visit], f *finder.Found) {
 	if still {
 		v.tally.Repeat()
 	} else {
-		v.tally.Add(w.namer.Match(&f.Face))
+		v.tally.Add(w.namer.follow(&f.Face, &v.opinion))
 	}
 	var quality float32
 	if v.tally.Judged() {

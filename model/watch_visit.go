@@ -2,6 +2,7 @@ package model
 
 import (
 	"glimpse/model/face"
+	"glimpse/model/near"
 	"glimpse/model/track"
 )
 
@@ -26,6 +27,7 @@ const (
 // visit is what a Watcher keeps on a track.
 type visit struct {
 	tally   track.Tally
+	opinion near.Opinion
 	box     face.Box
 	verdict Verdict
 	record

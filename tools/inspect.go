@@ -51,7 +51,11 @@ func describe(out io.Writer, m *model.Model, bytes int64) error {
 	fmt.Fprintf(w, "file size\t%d bytes\n", bytes)
 	fmt.Fprintf(w, "checksum\t%s\n", m.Hash)
 	fmt.Fprintf(w, "method\t%s\n", m.Recogniser.Method())
-	for _, fact := range m.Recogniser.Facts() {
+	facts := m.Recogniser.Facts()
+	if m.Near != nil {
+		facts = append(facts, m.Near.Facts()...)
+	}
+	for _, fact := range facts {
 		fmt.Fprintf(w, "%s\t%s\n", fact.Name, fact.Value)
 	}
 	if m.Finder != nil {

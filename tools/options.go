@@ -13,6 +13,7 @@ import (
 	"glimpse/model"
 	"glimpse/tools/fit"
 	"glimpse/tools/gallery"
+	"glimpse/tools/onnx"
 	"glimpse/tools/packing"
 	"glimpse/tools/weights"
 )
@@ -24,6 +25,7 @@ const leastSize, mostSize = 4, 64
 type packOptions struct {
 	method      string
 	train       string
+	network     string
 	cropped     bool
 	size        int
 	falseAccept float64
@@ -51,6 +53,7 @@ func (o *packOptions) register(flags *pflag.FlagSet) {
 	flags.IntVar(&o.size, "size", 0, "average larger probes down to `N` pixels a side (default: every size for coupled, 8 for the others)")
 	flags.Float64Var(&o.falseAccept, "false-accept", model.DefaultFalseAccept, "the `RATE` at which strangers may get a name")
 	flags.StringVar(&o.train, "train", "", "a `DIR` of further faces to fit on")
+	flags.StringVar(&o.network, "network", "", "a face-embedding network, as a `FILE.onnx`, that helps to name near faces")
 	flags.AddFlagSet(parameters)
 }
 
@@ -86,6 +89,12 @@ func (o *packOptions) packer() (*packing.Packer, error) {
 		var err error
 		if p.Finder, err = weights.Finder(); err != nil {
 			return nil, fmt.Errorf("the built-in face finder: %w", err)
+		}
+	}
+	if o.network != "" {
+		var err error
+		if p.Network, err = onnx.Load(o.network); err != nil {
+			return nil, err
 		}
 	}
 	return p, model.CheckFalseAccept(o.falseAccept)

@@ -13,7 +13,7 @@ import (
 // Limits on an embedder, beyond those on any network.
 const (
 	MinSide, MaxSide     = 16, 320
-	MinLength, MaxLength = 16, 4096
+	MinLength, MaxLength = 16, 2048
 )
 
 // ErrNoEmbedder is wrapped by every error about a network that is made for another job.
@@ -57,9 +57,9 @@ func (e *Embedder) Length() int { return e.length }
 // Work is the number of multiply-adds for one face.
 func (e *Embedder) Work() int64 { return e.work }
 
-// standardView maps the unit square of a network's input to the units of face.Template. InsightFace
+// View maps the unit square of a network's input to the units of face.Template. InsightFace
 // and OpenCV's SFace both put the landmarks at these pixels of 112, and most other networks follow them.
-var standardView = func() face.Affine {
+var View = func() face.Affine {
 	landmarks := face.Landmarks{{X: 38.29, Y: 51.70}, {X: 73.53, Y: 51.50}, {X: 56.03, Y: 71.74}, {X: 41.55, Y: 92.37}, {X: 70.73, Y: 92.20}}
 	for i, p := range landmarks {
 		landmarks[i] = face.Point{X: (p.X + 0.5) / 112, Y: (p.Y + 0.5) / 112}
@@ -69,7 +69,7 @@ var standardView = func() face.Affine {
 
 // Frame maps the unit square to the part of the picture that a network sees.
 // A cropped face is taken to have its landmarks where face.Template does.
-func Frame(f *face.Face) face.Affine { return f.Frame().After(standardView) }
+func Frame(f *face.Face) face.Affine { return f.Frame().After(View) }
 
 // Workspace embeds faces without allocating. It serves one goroutine.
 type Workspace struct {

@@ -8,7 +8,9 @@ import (
 
 	"glimpse/model"
 	"glimpse/model/finder"
+	"glimpse/model/near"
 	"glimpse/tools/fit"
+	fitnear "glimpse/tools/fit/near"
 	"glimpse/tools/gallery"
 )
 
@@ -19,6 +21,8 @@ type Packer struct {
 	FalseAccept float64
 	// Finder is nil if each picture is already just a face.
 	Finder *finder.Finder
+	// Network is the user's own, for near faces, or nil.
+	Network *near.Embedder
 }
 
 // Packed is a model's file, and the model as a box will read it from that file.
@@ -61,6 +65,11 @@ func (p *Packer) Pack(set *fit.Set, people []model.Person) (*Packed, error) {
 		return nil, err
 	}
 	fitted := model.Model{People: people, FalseAccept: p.FalseAccept, Recogniser: result.Recogniser, Finder: p.Finder}
+	if p.Network != nil {
+		if fitted.Near, err = fitnear.Fit(p.Network, set, p.Options); err != nil {
+			return nil, fmt.Errorf("--network: %w", err)
+		}
+	}
 	packed := &Packed{File: fitted.Encode(), Notes: result.Notes}
 	if packed.Model, err = model.Decode(packed.File); err != nil {
 		return nil, fmt.Errorf("a box could not read this model: %w", err)
