@@ -82,7 +82,7 @@ func bench(ctx context.Context, out io.Writer, s *settings.Settings, fromCamera 
 		timeRow(fmt.Sprintf("naming, %d px", width), t)
 		naming = max(naming, t)
 	}
-	rate := func(faces time.Duration) float64 { return 1 / (reading + finding + faces*naming).Seconds() }
+	rate := func(faces float64) float64 { return 1 / ((reading + finding).Seconds() + faces*naming.Seconds()) }
 	row("frames a second", fmt.Sprintf("%.0f with one face, %.0f with five", rate(1), rate(5)))
 	return nil
 }

@@ -85,8 +85,10 @@ func (d *Door) Admit(v View) *model.Sighting {
 		d.settings.Relay.Pin == "" && person.Card == 0,
 		!rules.FaceAlone && (d.second == nil || !d.second.Pressed()):
 		return nil
-	// The list as last read counts too, since a file is empty for an instant while it is saved.
-	case d.isRevoked(person), d.ReadRevoked() != nil, d.isRevoked(person):
+	case d.isRevoked(person): // As last read, since a file is empty for an instant while it is saved.
+		return nil
+	}
+	if d.ReadRevoked() != nil || d.isRevoked(person) {
 		return nil
 	}
 	if d.second != nil {

@@ -171,5 +171,6 @@ func BenchmarkDecisionToWire(b *testing.B) {
 		times = append(times, time.Since(start))
 	}
 	slices.Sort(times)
-	b.ReportMetric(float64(times[len(times)*999/1000].Microseconds()), "p99.9-µs")
+	b.ReportMetric(float64(times[len(times)/2].Microseconds()), "median-µs")
+	b.ReportMetric(float64(times[len(times)*99/100].Microseconds()), "p99-µs")
 }
