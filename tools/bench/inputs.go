@@ -5,6 +5,7 @@ package main
 import (
 	"bytes"
 	"cmp"
+	"errors"
 	"fmt"
 	"image"
 	"image/jpeg"
@@ -15,7 +16,9 @@ import (
 	scaling "golang.org/x/image/draw"
 
 	"glimpse/model/face"
+	"glimpse/model/finder"
 	"glimpse/tools/madeup"
+	"glimpse/tools/weights"
 )
 
 // An input's path says what it holds, so that another process can draw it.
@@ -69,20 +72,42 @@ func drawInput(path string) error {
 	return os.Rename(draft, path)
 }
 
+// draw passes over the rare made-up person whose face the finder misses, since pack would stop at them.
 func (g gallery) draw(folder string) error {
-	if g.size == thumbnail {
-		return madeup.WriteGallery(folder, g.people, g.photos)
+	shipped, err := weights.Finder()
+	if err != nil {
+		return err
 	}
-	for i := range g.people * g.photos {
-		photo, large := madeup.Person(i/g.photos).Photo(uint64(i)), madeup.Hall(g.size.X, g.size.Y)
-		width := g.size.Y * photo.Rect.Dx() / photo.Rect.Dy()
-		scaling.ApproxBiLinear.Scale(large, image.Rect((g.size.X-width)/2, 0, (g.size.X+width)/2, g.size.Y), photo, photo.Rect, scaling.Src, nil)
-		madeup.AddNoise(large, rand.New(rand.NewPCG(uint64(i), 1)))
-		if err := write(filepath.Join(folder, madeup.Name(i/g.photos), fmt.Sprint(i, ".jpg")), asJPEG(large, photoQuality)); err != nil {
-			return err
+	searcher := shipped.NewSearcher(finder.Options{})
+	for n, drawn := 0, 0; drawn < g.people; n++ {
+		head := madeup.Person(n)
+		for i := range g.photos {
+			photo := g.enlarged(head.Photo(uint64(n*g.photos + i)))
+			if i == 0 {
+				if faces := searcher.Find(photo); len(faces) != 1 || faces[0].Score < shipped.Refine.Threshold+1 {
+					break
+				}
+				drawn++
+			}
+			if err := write(filepath.Join(folder, madeup.Name(n), fmt.Sprint(i, ".jpg")), asJPEG(photo, photoQuality)); err != nil {
+				return err
+			}
+		}
+		if n > 2*g.people+10 {
+			return errors.New("the finder misses most made-up faces")
 		}
 	}
 	return nil
+}
+
+func (g gallery) enlarged(photo *image.Gray) *image.Gray {
+	if photo.Rect.Size() == g.size {
+		return photo
+	}
+	large, width := madeup.Hall(g.size.X, g.size.Y), g.size.Y*photo.Rect.Dx()/photo.Rect.Dy()
+	scaling.ApproxBiLinear.Scale(large, image.Rect((g.size.X-width)/2, 0, (g.size.X+width)/2, g.size.Y), photo, photo.Rect, scaling.Src, nil)
+	madeup.AddNoise(large, rand.New(rand.NewPCG(1, 1)))
+	return large
 }
 
 func write(path string, content []byte) error {
