@@ -31,7 +31,7 @@ type connection struct {
 func (c *Client) connect(withWill bool) (*connection, error) {
 	socket, err := c.dial()
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", c.config.URL, err)
+		return nil, fmt.Errorf("%s: %w%s", c.config.URL, err, cure(err))
 	}
 	hello := &packets.ConnectPacket{
 		FixedHeader:  packets.FixedHeader{MessageType: packets.Connect},
@@ -47,6 +47,19 @@ func (c *Client) connect(withWill bool) (*connection, error) {
 		return nil, fmt.Errorf("%s: %w", c.config.URL, err)
 	}
 	return conn, nil
+}
+
+func cure(err error) string {
+	if _, ok := errors.AsType[*net.DNSError](err); ok {
+		return ": give a name that DNS knows, which one in .local seldom is, or the broker's IP address"
+	}
+	if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
+		return ": ca_file must hold the broker's authority, and the address must be one in its certificate"
+	}
+	if _, ok := errors.AsType[*net.OpError](err); ok {
+		return ": check that the broker is running, and listens on this address and port"
+	}
+	return ""
 }
 
 func (c *connection) greet(hello *packets.ConnectPacket) error {

@@ -12,6 +12,7 @@ import (
 	"glimpse/firmware/door"
 	"glimpse/firmware/report"
 	"glimpse/model"
+	"glimpse/model/finder"
 )
 
 // dozeRest is the pause between frames while nothing calls for recognition.
@@ -57,9 +58,10 @@ func (b *box) see(frame *camera.Frame) {
 	}
 }
 
+// checksum reads enough rows to cross any face.
 func checksum(img *image.Gray) uint64 {
 	var sum uint64
-	for y := range img.Rect.Dy() {
+	for y := 0; y < img.Rect.Dy(); y += finder.SmallestFace / 2 {
 		sum = sum*31 + maphash.Bytes(frameSeed, img.Pix[y*img.Stride:][:img.Rect.Dx()])
 	}
 	return sum

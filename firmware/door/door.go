@@ -82,7 +82,7 @@ func (d *Door) Admit(v View) *model.Sighting {
 	case v.Frozen, now.Sub(v.Taken) > maxFrameAge,
 		now.Before(d.busyUntil), now.Before(d.pausedUntil[person.ID]),
 		!slices.Contains(rules.Allow, person.ID),
-		d.settings.Relay.Pin == "" && person.Card == 0,
+		d.settings.Wiegand.D0 != "" && d.settings.Relay.Pin == "" && person.Card == 0,
 		!rules.FaceAlone && (d.second == nil || !d.second.Pressed()):
 		return nil
 	case d.isRevoked(person): // As last read, since a file is empty for an instant while it is saved.

@@ -39,6 +39,10 @@ func newScene(t *testing.T) *scene {
 	return sc
 }
 
+func (s *scene) wiegandOnly(person int) {
+	s.settings.Relay.Pin, s.settings.Wiegand.D0, s.Sightings[0].Nearest = "", "GPIO5", person
+}
+
 func (s *scene) revoke(t *testing.T, text string) {
 	if err := os.WriteFile(s.settings.Unlock.RevokedFile, []byte(text), 0o600); err != nil {
 		t.Fatal(err)
@@ -68,9 +72,10 @@ func TestEachRuleAloneKeepsTheDoorShut(t *testing.T) {
 		"a stranger far behind": {func(_ *testing.T, s *scene) { s.Sightings = append(s.Sightings, stranger(20)) }, 1},
 		"someone else revoked":  {func(t *testing.T, s *scene) { s.revoke(t, "8 0") }, 1},
 		"swaying":               {func(_ *testing.T, s *scene) { s.step = 1 }, 1},
-		"Wiegand with a card":   {func(_ *testing.T, s *scene) { s.settings.Relay.Pin = "" }, 1},
+		"Wiegand with a card":   {func(_ *testing.T, s *scene) { s.wiegandOnly(0) }, 1},
+		"events only":           {func(_ *testing.T, s *scene) { s.settings.Relay.Pin, s.Sightings[0].Nearest = "", 1 }, 1},
 
-		"Wiegand with no card":  {func(_ *testing.T, s *scene) { s.settings.Relay.Pin, s.Sightings[0].Nearest = "", 1 }, 0},
+		"Wiegand with no card":  {func(_ *testing.T, s *scene) { s.wiegandOnly(1) }, 0},
 		"an empty allow list":   {func(_ *testing.T, s *scene) { s.settings.Unlock.Allow = nil }, 0},
 		"not allowed":           {func(_ *testing.T, s *scene) { s.settings.Unlock.Allow = []uint32{8} }, 0},
 		"a stranger in front":   {func(_ *testing.T, s *scene) { s.Sightings = append(s.Sightings, stranger(40)) }, 0},

@@ -112,9 +112,9 @@ func (s *Settings) checkDoor(f *faults) {
 	f.need(!u.FaceAlone || u.SecondInput.Pin == "", "unlock", "choose second_input or face_alone, not both")
 	if s.Unlocks() {
 		f.need(u.FaceAlone || u.SecondInput.Pin != "", "unlock",
-			"a photograph passes for a face, so the relay and Wiegand need unlock.second_input.pin, or else unlock.face_alone = true")
+			"a photograph passes for a face, so unlocking needs unlock.second_input.pin, or else unlock.face_alone = true")
 		f.need(len(u.Zone) > 0 || s.Faces.Cropped, "unlock.zone",
-			"the relay and Wiegand need the part of the frame where a person stands at the door, as [x, y, width, height]")
+			"unlocking needs the part of the frame where a person stands at the door, as [x, y, width, height]")
 	}
 }
 

@@ -59,6 +59,19 @@ func Parse(name string, data []byte) (Settings, error) {
 	return s, nil
 }
 
+// typeWords puts the decoder's types in a user's words.
+var typeWords = map[string]string{
+	"string":        `text in quotes, as in "GPIO17"`,
+	"[]string":      `a list of words in quotes, as in ["rpicam-vid", "-t", "0"]`,
+	"bool":          "true or false, without quotes",
+	"int":           "a whole number, without quotes",
+	"uint16":        "a whole number, without quotes",
+	"uint32":        "made of whole numbers, without quotes",
+	"[]uint32":      "a list of numbers, as in [1, 7]",
+	"float64":       "a number, without quotes",
+	"settings.Area": "[x, y, width, height] in pixels",
+}
+
 // locate names the line of a decoding error. It never quotes the line, which may hold a password.
 func locate(name string, err error) error {
 	var at *toml.DecodeError
@@ -68,10 +81,16 @@ func locate(name string, err error) error {
 	line, _ := at.Position()
 	key := strings.Join(at.Key(), ".")
 	cause := strings.TrimPrefix(at.Error(), "toml: ")
-	var unknown *toml.StrictMissingError
-	if errors.As(err, &unknown) {
+	_, unknown := errors.AsType[*toml.StrictMissingError](err)
+	_, goType, mistyped := strings.Cut(cause, " of type ")
+	switch {
+	case unknown:
 		cause = fmt.Sprintf("there is no setting %q", key)
-	} else if key != "" {
+	case mistyped:
+		cause = key + ": must be " + cmp.Or(typeWords[goType], "a section, with settings of its own")
+	case strings.HasSuffix(cause, "at start of value"):
+		cause = `text needs straight quotes, as in "GPIO17", and true and false need small letters`
+	case key != "":
 		cause = key + ": " + cause
 	}
 	return fmt.Errorf("%s: line %d: %s", name, line, cause)

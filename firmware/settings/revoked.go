@@ -22,9 +22,17 @@ func (u *Unlock) Revoked() ([]uint64, error) {
 	if err != nil {
 		return nil, err
 	}
-	text, err := toUTF8(data)
+	numbers, err := parseNumbers(data)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", u.RevokedFile, err)
+	}
+	return numbers, nil
+}
+
+func parseNumbers(data []byte) ([]uint64, error) {
+	text, err := toUTF8(data)
+	if err != nil {
+		return nil, err
 	}
 	var numbers []uint64
 	lines := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text))
@@ -33,7 +41,7 @@ func (u *Unlock) Revoked() ([]uint64, error) {
 		for word := range strings.FieldsFuncSeq(line, func(r rune) bool { return r == ',' || r == ';' || unicode.IsSpace(r) }) {
 			number, err := strconv.ParseUint(word, 10, 64)
 			if err != nil {
-				return nil, fmt.Errorf("%s: line %d: %q is not a number", u.RevokedFile, i+1, word)
+				return nil, fmt.Errorf("line %d holds something other than numbers", i+1) // It may be a name, which the log must not get.
 			}
 			numbers = append(numbers, number)
 		}

@@ -103,7 +103,7 @@ type Wiegand struct {
 	Facility uint32 `toml:"facility"`
 }
 
-// Unlock says whom the relay and Wiegand admit.
+// Unlock says who is admitted.
 type Unlock struct {
 	Allow       []uint32 `toml:"allow"`
 	RevokedFile string   `toml:"revoked_file"`
@@ -174,5 +174,7 @@ func Default() Settings {
 // usualRevokedFile lies beside the settings. flash leaves it alone, so a rollback cannot undo it.
 const usualRevokedFile = "revoked.txt"
 
-// Unlocks reports whether the box can open a door.
-func (s *Settings) Unlocks() bool { return s.Relay.Pin != "" || s.Wiegand.D0 != "" }
+// Unlocks reports whether the box decides on a door: for the relay, for Wiegand, or for whatever reads its events.
+func (s *Settings) Unlocks() bool {
+	return s.Relay.Pin != "" || s.Wiegand.D0 != "" || len(s.Unlock.Allow) > 0
+}

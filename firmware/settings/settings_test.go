@@ -67,29 +67,36 @@ func TestNotepadFilesReadLikeCleanOnes(t *testing.T) {
 
 func TestBadSettingsAreRefusedByName(t *testing.T) {
 	for text, want := range map[string]string{
-		"[serial]\n\nbuad = 9600":                          `line 3: there is no setting "serial.buad"`,
-		"\n[seriall]\nbaud = 9600":                         `line 2: there is no setting "seriall"`,
-		"[serial]\nbaud = \"fast\"":                        "line 2",
-		"\nname = \"T\xfcr\"":                              "line 2",
-		"[relay]\npulse = 3":                               "line 2",
-		"[relay]\nactive = \"on\"":                         "line 2",
-		"[relay]\npulse = \"11s\"":                         "relay.pulse: must be from 10ms to 10s",
-		"[relay]\npin = \"GPIO17\"":                        "face_alone",
-		"relay.pin = \"GPIO17\"\nunlock.face_alone = true": "unlock.zone",
-		"[relay]\npin = \"GPIO8\"":                         "pulls GPIO8 up",
-		"[relay]\npin = \"gpio9\"\nactive = \"low\"":       "pulls gpio9 down",
-		"[wiegand]\nfacility = 256":                        "facility code 256 does not fit",
-		"[wiegand]\nbits = 32":                             "26, 34 or 37",
-		"[wiegand]\nd1 = \"GPIO2\"":                        "go together",
-		"[unlock]\nfalse_accept = nan":                     "unlock.false_accept",
-		"[camera]\nregion = [1, 2, 3]":                     "camera.region",
-		"[camera]\nsource = \"rtsp://a:secret@camera\"":    "camera.command",
-		"[lamps]\nknown = \"GPIO2\"\nhealthy = \"gpio2\"":  "gpio2 is also lamps.known",
-		"[record]\nfolder = \"events\"":                    "record.days",
-		"[mqtt]\nbroker = \"mqtt://a:secret@broker\"":      "mqtt.password",
-		"[mqtt]\nbroker = \"mqtt://b\"\nca_file = \"ca\"":  "mqtts://",
-		"[mqtt]\npassword = secret":                        "line 2",
-		strings.Repeat("#", maxFileSize+1):                 "larger than 1 MB",
+		"[serial]\n\nbuad = 9600":                               `line 3: there is no setting "serial.buad"`,
+		"\n[seriall]\nbaud = 9600":                              `line 2: there is no setting "seriall"`,
+		"[serial]\nbaud = \"fast\"":                             "line 2",
+		"\nname = \"T\xfcr\"":                                   "line 2",
+		"lamps.known = 17":                                      "line 1: lamps.known: must be text in quotes",
+		"unlock.allow = 7":                                      "must be a list of numbers",
+		"unlock.zone = 7":                                       "must be [x, y, width, height]",
+		"unlock.second_input = \"GPIO4\"":                       "must be a section",
+		"camera.command = \"ffmpeg -i rtsp://a:secret@camera\"": "must be a list of words",
+		"name = “door”":                                         "straight quotes",
+		"relay.active.low = true":                               "there is no setting",
+		"[relay]\npulse = 3":                                    "line 2",
+		"[relay]\nactive = \"on\"":                              "line 2",
+		"[relay]\npulse = \"11s\"":                              "relay.pulse: must be from 10ms to 10s",
+		"[relay]\npin = \"GPIO17\"":                             "face_alone",
+		"relay.pin = \"GPIO17\"\nunlock.face_alone = true":      "unlock.zone",
+		"[relay]\npin = \"GPIO8\"":                              "pulls GPIO8 up",
+		"[relay]\npin = \"gpio9\"\nactive = \"low\"":            "pulls gpio9 down",
+		"[wiegand]\nfacility = 256":                             "facility code 256 does not fit",
+		"[wiegand]\nbits = 32":                                  "26, 34 or 37",
+		"[wiegand]\nd1 = \"GPIO2\"":                             "go together",
+		"[unlock]\nfalse_accept = nan":                          "unlock.false_accept",
+		"[camera]\nregion = [1, 2, 3]":                          "camera.region",
+		"[camera]\nsource = \"rtsp://a:secret@camera\"":         "camera.command",
+		"[lamps]\nknown = \"GPIO2\"\nhealthy = \"gpio2\"":       "gpio2 is also lamps.known",
+		"[record]\nfolder = \"events\"":                         "record.days",
+		"[mqtt]\nbroker = \"mqtt://a:secret@broker\"":           "mqtt.password",
+		"[mqtt]\nbroker = \"mqtt://b\"\nca_file = \"ca\"":       "mqtts://",
+		"[mqtt]\npassword = secret":                             "line 2",
+		strings.Repeat("#", maxFileSize+1):                      "larger than 1 MB",
 	} {
 		path := write(t, text)
 		_, err := Load(path)
@@ -123,6 +130,27 @@ func TestPathsStartFromTheFile(t *testing.T) {
 	if err != nil || s.Model != filepath.Join(filepath.Dir(path), "site.glm") || s.Camera.Source != "-" {
 		t.Errorf("got %q, %q, %v", s.Model, s.Camera.Source, err)
 	}
+}
+
+// Whatever a list holds, a number added on a line of its own is never silently missed.
+func FuzzRevokedNumbers(f *testing.F) {
+	f.Add("1, 2 # left\r3")
+	f.Fuzz(func(t *testing.T, text string) {
+		numbers, err := parseNumbers([]byte("\ufeff" + text + "\n77"))
+		if err == nil && !slices.Contains(numbers, 77) {
+			t.Errorf("got %v", numbers)
+		}
+	})
+}
+
+func FuzzParse(f *testing.F) {
+	f.Add(Example)
+	f.Add([]byte(clean))
+	f.Fuzz(func(t *testing.T, data []byte) {
+		if s, err := Parse("file", data); err == nil && s.Unlocks() && !s.Unlock.FaceAlone && s.Unlock.SecondInput.Pin == "" {
+			t.Error("unlocking needs neither a second input nor the choice to do without")
+		}
+	})
 }
 
 func TestRevokedNumbers(t *testing.T) {

@@ -22,7 +22,9 @@ func (d *Duration) UnmarshalText(text []byte) (err error) {
 
 // Level is the level at which a pin is active. It is a struct, as is Format,
 // because the TOML decoder would fill a string without asking UnmarshalText.
-type Level struct{ Low bool }
+type Level struct {
+	Low bool `toml:"-"`
+}
 
 // The two levels.
 var (
@@ -37,7 +39,9 @@ func (l *Level) UnmarshalText(text []byte) (err error) {
 }
 
 // Format is the form of a serial line.
-type Format struct{ Short bool }
+type Format struct {
+	Short bool `toml:"-"`
+}
 
 // JSON is the default Format.
 var JSON = Format{}
