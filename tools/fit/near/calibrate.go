@@ -1,6 +1,7 @@
 package near
 
 import (
+	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/blas/blas32"
@@ -8,10 +9,10 @@ import (
 	"glimpse/model/calibration"
 )
 
-// strangerScores leaves people out in folds, and returns by band the best score of each of their copies.
-func strangerScores(people []person, drawn blas32.General) ([][]float32, error) {
+// strangerScores leaves people out in folds, and returns by kind the best score of each of their copies.
+func strangerScores(people []person, drawn blas32.General) (map[kind][]float32, error) {
 	const mostFolds, mostStrangers = 8, 600
-	scores, folds := make([][]float32, len(sizes)), min(len(people), mostFolds)
+	scores, folds := map[kind][]float32{}, min(len(people), mostFolds)
 	for fold := 0; fold < folds && folds > 1; fold++ {
 		var enrolled, strangers []person
 		for i, p := range people {
@@ -28,10 +29,10 @@ func strangerScores(people []person, drawn blas32.General) ([][]float32, error) 
 		feature, each := make([]float32, drawn.Rows), make([]float32, len(enrolled))
 		for _, p := range strangers[:min(len(strangers), mostStrangers/folds)] {
 			for _, v := range p.views {
-				if v.band != original {
+				if v.kind != original {
 					g.Project(feature, slices.Clone(v.embedding))
 					g.Score(each, feature)
-					scores[v.band] = append(scores[v.band], slices.Max(each))
+					scores[v.kind] = append(scores[v.kind], slices.Max(each))
 				}
 			}
 		}
@@ -42,7 +43,7 @@ func strangerScores(people []person, drawn blas32.General) ([][]float32, error) 
 // These were chosen on held-out faces from four sets, with galleries of 1 to 30 people.
 const (
 	// margin covers real strangers scoring higher than copies of left-out people.
-	margin = 0.04
+	margin = 0.025
 	// leastSpread is the usual spread of strangers' best scores. A few people can show less by chance.
 	leastSpread = 0.06
 	// pairDoubt is how far one pair of people may score above the usual stranger.
@@ -57,16 +58,24 @@ var (
 )
 
 // calibrate returns a band's two lines, from left-out people's scores.
-func calibrate(scores []float32, people int) (cautious, hopeful calibration.Line) {
+func calibrate(scores map[kind][]float32, band, people int) (cautious, hopeful calibration.Line) {
 	if people == 1 {
 		return aloneCautious, aloneHopeful
 	}
-	// The line is steepened about the point that the scores pin down best.
+	rough, plain := scores[kind{band, false}], scores[kind{band, true}]
+	// A line is steepened about the point that the scores pin down best.
 	const pivot = 2
-	fitted := calibration.Fit(scores)
-	spread := max(fitted.Spread, leastSpread)
-	cautious = calibration.Line{Centre: fitted.Score(pivot) - pivot*spread + margin, Spread: spread}
+	highest, spread := float32(-1), float32(leastSpread)
+	for _, some := range [][]float32{rough, plain} {
+		if len(some) > 1 {
+			fitted := calibration.Fit(some)
+			highest, spread = max(highest, fitted.Score(pivot)), max(spread, fitted.Spread)
+		}
+	}
+	// However many copies there are, the error of the fit falls only with the number of people.
+	highest += margin + spread/float32(math.Sqrt(float64(people)))
 	// The median is deaf to twins, and to one person enrolled twice.
-	median := scores[len(scores)/2]
-	return cautious, calibration.Line{Centre: median - pairDoubt/float32(people-1), Spread: leastSpread}
+	all := slices.Sorted(slices.Values(slices.Concat(rough, plain)))
+	return calibration.Line{Centre: highest - pivot*spread, Spread: spread},
+		calibration.Line{Centre: all[len(all)/2] - pairDoubt/float32(people-1), Spread: leastSpread}
 }

@@ -92,7 +92,7 @@ func (p *person) template() []float32 {
 	photos := 0
 	sum := make([]float32, len(p.mean))
 	for _, v := range p.views {
-		if v.band == original {
+		if v.kind == original {
 			photos++
 			kernels.Axpy(1, v.embedding, sum)
 		}

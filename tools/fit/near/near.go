@@ -38,7 +38,7 @@ func Fit(e *near.Embedder, set *fit.Set, options fit.Options) (*near.Recogniser,
 	r := &near.Recogniser{Embedder: e, Gallery: gallery, MostSize: options.Size}
 	for i, size := range sizes {
 		band := near.Band{Size: size.pixels, Share: size.share}
-		band.Cautious, band.Hopeful = calibrate(scores[i], len(people))
+		band.Cautious, band.Hopeful = calibrate(scores, i, len(people))
 		r.Bands = append(r.Bands, band)
 	}
 	return r, nil

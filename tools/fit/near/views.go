@@ -16,15 +16,23 @@ import (
 type view struct {
 	embedding []float32
 	person    int
-	band      int // indexes sizes, or is original
+	kind
 }
 
-const original = -1
+// kind is how a copy was made.
+type kind struct {
+	band  int // indexes sizes
+	plain bool
+}
 
-// variety is how a face at a door differs from its photo.
-var variety = degrade.Variety{
-	Yaw: 0.25, Pitch: 0.15, Roll: 0.03, Shift: 0.015, Zoom: 0.03,
-	Mirror: 0.5, Relight: 0.2, Spoil: 0.4, OffGrid: true,
+// original is the kind of the photo itself.
+var original = kind{band: -1}
+
+// varieties are how a face at a door differs from its photo. One copy in three is plain, since
+// strangers can score highest when they are seen just as the gallery was.
+var varieties = map[bool]degrade.Variety{
+	false: {Yaw: 0.25, Pitch: 0.15, Roll: 0.03, Shift: 0.015, Zoom: 0.03, Mirror: 0.5, Relight: 0.25, Spoil: 0.55, OffGrid: true},
+	true:  {Shift: 0.005, OffGrid: true},
 }
 
 // rounds returns how many copies of each photo to make at each size: as many as a few seconds allow.
@@ -43,19 +51,19 @@ func embedAll(e *near.Embedder, photos []fit.Photo, rounds int, stage string, op
 		var sampler face.Sampler
 		return func(i int) {
 			f, out := &photos[i].Face, views[i*each:][:0]
-			keep := func(embedding []float32, band int) {
+			keep := func(embedding []float32, k kind) {
 				solver.Normalise(embedding)
-				out = append(out, view{slices.Clone(embedding), photos[i].Person, band})
+				out = append(out, view{slices.Clone(embedding), photos[i].Person, k})
 			}
 			keep(w.Embed(f), original)
 			copier.Seed(uint64(i))
 			head := reduce(&sampler, f)
 			for n := range each - 1 {
-				band := n % len(sizes)
-				copied := copier.Copy(head, near.View, sizes[band].pixels*near.View.Scale(), variety)
+				k := kind{band: n % len(sizes), plain: (i+n)%3 == 0}
+				copied := copier.Copy(head, near.View, sizes[k.band].pixels*near.View.Scale(), varieties[k.plain])
 				in := w.Input()
 				sampler.Square(in.Data, in.Width, &copied)
-				keep(w.Run(), band)
+				keep(w.Run(), k)
 			}
 		}
 	})
