@@ -146,6 +146,16 @@ func TestSVDOfTheBenchmarksMatrices(t *testing.T) {
 	})
 }
 
+func TestSVDKeepsTheSignOfATinyValue(t *testing.T) {
+	atEachLevel(t, func(t *testing.T, _ *rand.Rand) {
+		d := NewSVD(2, 2)
+		must(t, d.Factor(Matrix(2, 2, []float32{1, 0, 0, -1e-8})))
+		if sign := d.Ut.Data[3] * d.Vt.Data[3]; sign > -0.999 {
+			t.Errorf("the last vectors multiply to %g, want -1", sign)
+		}
+	})
+}
+
 func TestSVDRefusesNonFiniteNumbersAndRecovers(t *testing.T) {
 	atEachLevel(t, func(t *testing.T, random *rand.Rand) {
 		for _, n := range []int{1, 5, 8, 19} {

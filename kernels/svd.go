@@ -198,25 +198,38 @@ func (d *SVD) sort() {
 	}
 }
 
-// complete replaces the long vectors from rank on with an orthonormal basis of what the others leave.
+// complete makes the long vectors from rank on, which are too short to trust, orthonormal to the
+// others. Each keeps what direction it has, since a polar factor depends on even the smallest.
 func (d *SVD) complete(rank int) {
 	clear(d.coverage)
 	for k := range d.long.Rows {
 		row := Row(d.long, k)
-		if k >= rank {
+		if k >= rank && !d.renew(k) {
 			clear(row)
 			row[indexOfLeast(d.coverage)] = 1
-			for range 2 { // Once is not enough in float32.
-				for earlier := range k {
-					Axpy(-Dot(row, Row(d.long, earlier)), Row(d.long, earlier), row)
-				}
-			}
-			Scale(1/sqrt(Dot(row, row)), row)
+			d.renew(k)
 		}
 		for j, v := range row {
 			d.coverage[j] += v * v
 		}
 	}
+}
+
+// renew makes a long vector orthonormal to the earlier ones, unless next to nothing of it is new.
+func (d *SVD) renew(k int) bool {
+	row := Row(d.long, k)
+	before := Dot(row, row)
+	for range 2 { // Once is not enough in float32.
+		for earlier := range k {
+			Axpy(-Dot(row, Row(d.long, earlier)), Row(d.long, earlier), row)
+		}
+	}
+	after := Dot(row, row)
+	if after <= max(1e-8*before, 1e-20) {
+		return false
+	}
+	Scale(1/sqrt(after), row)
+	return true
 }
 
 func indexOfLeast(x []float32) int {
