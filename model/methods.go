@@ -2,6 +2,7 @@ package model
 
 import (
 	"glimpse/model/codec"
+	"glimpse/model/coupled"
 	"glimpse/model/face"
 	"glimpse/model/lcsopr"
 	"glimpse/model/srdcca"
@@ -13,6 +14,7 @@ type decoder func(r *codec.Reader, people int) face.Recogniser
 
 // decoders holds every method, by the name that its recogniser gives.
 var decoders = map[string]decoder{
+	coupled.Method:     coupled.Decode,
 	lcsopr.Single:      lcsopr.Decode,
 	lcsopr.Multilayer:  lcsopr.Decode,
 	srdcca.Plain:       srdcca.DecodePlain,

@@ -58,6 +58,6 @@ func trainRecogniserCommand() *cobra.Command {
 		},
 	}
 	command.Flags().StringVarP(&out, "output", "o", ".", "the `folder` to write the weights to")
-	command.Flags().IntVar(&steps, "steps", 50000, "how many batches to train on")
+	command.Flags().IntVar(&steps, "steps", 60000, "how many batches to train on")
 	return command
 }

@@ -5,7 +5,6 @@ package coupled
 import (
 	"math"
 
-	"glimpse/kernels"
 	"glimpse/model/face"
 )
 
@@ -18,14 +17,6 @@ const (
 // Surround is the part of a found face that the tower sees, in the units of face.Template. It takes
 // in the hair and the jaw, which are most of what is left of a face 10 pixels wide.
 var Surround = face.Affine{XX: 1.25, X0: -0.125, YY: 1.25, Y0: -0.175}
-
-// Frame maps the unit square to the part of the picture that the tower sees.
-func Frame(f *face.Face) face.Affine {
-	if f.Found {
-		return f.Frame().After(Surround)
-	}
-	return f.Frame()
-}
 
 // Prepare fills input from Side×Side brightnesses. One channel is the picture at a standard
 // brightness and contrast. The other is each pixel against its neighbourhood, which hard light
@@ -53,7 +44,7 @@ func moments(values []float32) (mean, deviation float32) {
 		squares += v * v
 	}
 	mean = sum / float32(len(values))
-	return mean + values[0], float32(math.Sqrt(float64(max(squares/float32(len(values))-mean*mean, 0))))
+	return mean + values[0], sqrt(max(squares/float32(len(values))-mean*mean, 0))
 }
 
 // smoothColumnsToRows averages down each column and transposes, so that two calls smooth both axes.
@@ -75,9 +66,4 @@ func smoothColumnsToRows(dst, src *[Side * Side]float32) {
 	}
 }
 
-// Normalise scales v to unit length, and returns the length that it had. Zero stays zero.
-func Normalise(v []float32) float32 {
-	length := float32(math.Sqrt(float64(kernels.Dot(v, v)))) + 1e-12
-	kernels.Scale(1/length, v)
-	return length
-}
+func sqrt(v float32) float32 { return float32(math.Sqrt(float64(v))) }

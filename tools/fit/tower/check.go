@@ -5,6 +5,7 @@ import (
 
 	"glimpse/kernels"
 	"glimpse/model/coupled"
+	"glimpse/solver"
 	"glimpse/tools/degrade"
 )
 
@@ -17,7 +18,7 @@ func (t *trainer) rank1(heldOut []person, width float32) float64 {
 		d.prepare(t.input(0), &f)
 		t.net.Predict(t.input(0))
 		embedding := slices.Clone(t.embedding.Sample(0))
-		coupled.Normalise(embedding)
+		solver.Normalise(embedding)
 		return embedding
 	}
 	var gallery, probes [][]float32

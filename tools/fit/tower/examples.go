@@ -11,7 +11,7 @@ import (
 
 // variety is wider than what cameras do, because the set has so few photos of each person.
 var variety = degrade.Variety{
-	Yaw: 0.28, Pitch: 0.13, Roll: 0.06, Shift: 0.028, Zoom: 0.04,
+	Yaw: 0.28, Pitch: 0.13, Roll: 0.06, Shift: 0.028, Zoom: 0.045,
 	Mirror: 0.5, Relight: 0.5, Cover: 0.08, Spoil: 0.5, Backdrop: 0.4,
 }
 

@@ -10,7 +10,7 @@ import (
 	"gonum.org/v1/gonum/blas/blas32"
 
 	"glimpse/kernels"
-	"glimpse/model/coupled"
+	"glimpse/solver"
 	"glimpse/solver/learn"
 )
 
@@ -95,7 +95,7 @@ func softmaxGradient(cosines []float32, label label) float64 {
 func normaliseRows(units blas32.General, lengths, from []float32) {
 	copy(units.Data, from)
 	for i := range lengths {
-		lengths[i] = coupled.Normalise(kernels.Row(units, i))
+		lengths[i] = solver.Normalise(kernels.Row(units, i))
 	}
 }
 

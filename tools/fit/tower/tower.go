@@ -26,7 +26,7 @@ const (
 const (
 	embeddingLen = 128
 	peakRate     = 0.004
-	weightDecay  = 0.1
+	weightDecay  = 0.12
 	reports      = 20
 )
 
@@ -91,7 +91,7 @@ func (t *trainer) build() error {
 		x = n.Conv(n.Conv(x, channels, network.Square(3, 1), plain), channels, network.Square(3, 1), shortcut)
 	}
 	t.net, t.maps = n, x
-	t.embedding = n.Dense(n.Dropout(x, 0.15), embeddingLen, learn.Ending{Normalise: true})
+	t.embedding = n.Dense(n.Dropout(x, 0.2), embeddingLen, learn.Ending{Normalise: true})
 	t.faceness = n.Dense(x, 1, learn.Ending{})
 	return n.Finish(t.embedding, t.faceness)
 }
@@ -104,7 +104,7 @@ func (t *trainer) drawBatch() {
 		who, _ := slices.BinarySearch(t.odds, d.Between(0, t.odds[len(t.odds)-1]))
 		heads := t.people[who]
 		view, found := d.crop()
-		small := d.LogBetween(5, 20)
+		small := d.LogBetween(4.5, 20)
 		if found {
 			small *= 1.5 // The surround is that much wider than the face.
 		}

@@ -1,0 +1,102 @@
+package coupled
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/blas"
+	"gonum.org/v1/gonum/blas/blas32"
+
+	"glimpse/kernels"
+	"glimpse/solver"
+)
+
+// Limits on an album.
+const (
+	MostThumbnails    = 48 // of one person
+	MostThumbnailSide = 8
+)
+
+// Album holds thumbnails of the enrolled photos. A blend of someone's thumbnails follows the light
+// closely, which tells most where a face has too few pixels for the tower.
+type Album struct {
+	Side   int
+	Weight float32
+	// Pages holds one matrix a person, with a thumbnail in each row.
+	Pages []blas32.General
+}
+
+const (
+	// shortList is how many of the best people the album is opened for.
+	shortList = 12
+	// locality is the λ of the regression: it weighs each thumbnail by its distance from the face.
+	locality = 0.1
+	// ridge keeps the regression solvable when the face is one of the thumbnails.
+	ridge = 2e-5
+)
+
+// regression is the memory for locality-constrained regression.
+type regression struct {
+	differences [MostThumbnails * MostThumbnailSide * MostThumbnailSide]float32
+	gram        [MostThumbnails * MostThumbnails]float32
+	weights     [MostThumbnails]float32
+}
+
+// settle moves each short-listed score by how well that person's thumbnails rebuild the face, against
+// the others on the list. Everyone else moves as the worst of them does.
+func (r *regression) settle(scores []float32, album *Album, thumbnail []float32) {
+	var room [shortList]int
+	best := leaders(room[:0], scores)
+	var fits [shortList]float32
+	for i, person := range best {
+		fits[i] = r.fit(album.Pages[person], thumbnail)
+	}
+	solver.Centre(fits[:len(best)])
+	var worst float32
+	for _, fit := range fits {
+		worst = min(worst, fit)
+	}
+	for person := range scores {
+		scores[person] += album.Weight * worst
+	}
+	for i, person := range best {
+		scores[person] += album.Weight * (fits[i] - worst)
+	}
+}
+
+// leaders fills best, up to its capacity, with the places of the highest scores.
+func leaders(best []int, scores []float32) []int {
+	for person, score := range scores {
+		if len(best) < cap(best) {
+			best = append(best, person)
+		} else if score <= scores[best[len(best)-1]] {
+			continue
+		}
+		at := len(best) - 1
+		for ; at > 0 && score > scores[best[at-1]]; at-- {
+			best[at] = best[at-1]
+		}
+		best[at] = person
+	}
+	return best
+}
+
+// fit returns −½·log of the least ‖y − Σ xᵢAᵢ‖² + λ Σ (dᵢxᵢ)² with Σ xᵢ = 1, which is ½·log 1ᵀG⁻¹1.
+func (r *regression) fit(page blas32.General, y []float32) float32 {
+	n := page.Rows
+	differences := kernels.Matrix(n, len(y), r.differences[:n*len(y)])
+	for i := range n {
+		kernels.Combine(kernels.Row(differences, i), 1, y, -1, kernels.Row(page, i))
+	}
+	gram, weights := kernels.Matrix(n, n, r.gram[:n*n]), r.weights[:n]
+	solver.Must(kernels.Gemm(blas.NoTrans, blas.Trans, 1, differences, differences, 0, gram))
+	for i := range weights {
+		distance := gram.Data[i*n+i]
+		gram.Data[i*n+i] += locality*distance*distance + ridge
+		weights[i] = 1
+	}
+	if kernels.Cholesky(gram) != nil {
+		return 0 // As far as a thumbnail can be.
+	}
+	solver.Must(kernels.CholeskySolve(gram, weights))
+	return float32(math.Log(float64(max(solver.Centre(weights)*float32(n), 1)))) / 2
+}

@@ -1,0 +1,3 @@
+package coupled
+
+func (f *fitter) review() {}
