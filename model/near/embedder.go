@@ -12,8 +12,10 @@ import (
 
 // Limits on an embedder, beyond those on any network.
 const (
-	MinSide, MaxSide     = 16, 320
-	MinLength, MaxLength = 16, 2048
+	MinSide   = 16
+	MaxSide   = 320
+	MinLength = 16
+	MaxLength = 2048
 )
 
 // ErrNoEmbedder is wrapped by every error about a network that is made for another job.

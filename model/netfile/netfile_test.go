@@ -53,7 +53,7 @@ func TestRoundTripKeepsEachChannelsPrecision(t *testing.T) {
 
 func TestEveryCutIsRefused(t *testing.T) {
 	data := encoded(example(t), netfile.Bits8)
-	for length := range len(data) {
+	for length := range data {
 		if r := codec.NewReader(data[:length]); netfile.Decode(r) != nil || r.Err() == nil {
 			t.Fatalf("accepted %d of %d bytes", length, len(data))
 		}
