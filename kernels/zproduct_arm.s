@@ -11,8 +11,8 @@ l3:
 	MOVW n+40(FP), R1
 	MOVW $0, R2
 	CMP $8, R1 // cmp r1, #8
-	BLT l4 // blt l4
-l5:
+	BLT l5 // blt l5
+l6:
 	// Tile of 4×8.
 	WORD $0xf34ee1fe // veor q15, q15, q15
 	WORD $0xf34cc1fc // veor q14, q14, q14
@@ -34,8 +34,8 @@ l5:
 	ADD R4, R8, R9 // add r9, r8, r4
 	MOVW k+44(FP), R12
 	CMP $4, R12 // cmp r12, #4
-	BLT l6 // blt l6
-l7:
+	BLT l7 // blt l7
+l8:
 	WORD $0xf425ea8f // vld1.32 {d14, d15}, [r5]
 	ADD $16, R5, R11 // add r11, r5, #16
 	WORD $0xf42bca8f // vld1.32 {d12, d13}, [r11]
@@ -94,11 +94,11 @@ l7:
 	WORD $0xf3e80167 // vmla.f32 q8, q4, d7[1]
 	SUB $4, R12, R12 // sub r12, r12, #4
 	CMP $4, R12 // cmp r12, #4
-	BGE l7 // bge l7
-l6:
+	BGE l8 // bge l8
+l7:
 	CMP $1, R12 // cmp r12, #1
-	BLT l8 // blt l8
-l9:
+	BLT l9 // blt l9
+l10:
 	WORD $0xf4a30c8f // vld1.32 {d0[]}, [r3]
 	WORD $0xf425ea8f // vld1.32 {d14, d15}, [r5]
 	ADD $16, R5, R11 // add r11, r5, #16
@@ -120,8 +120,8 @@ l9:
 	WORD $0xf3ec4144 // vmla.f32 q10, q6, d4[0]
 	WORD $0xf3ec0146 // vmla.f32 q8, q6, d6[0]
 	SUB.S $1, R12 // subs r12, r12, #1
-	BNE l9 // bne l9
-l8:
+	BNE l10 // bne l10
+l9:
 	MOVW c_base+24(FP), R3
 	ADD R2, R3, R3 // add r3, r3, r2
 	MOVW ldc+56(FP), R4
@@ -131,7 +131,7 @@ l8:
 	MOVW beta+64(FP), R5
 	AND $2147483647, R5
 	CMP $0, R5 // cmp r5, #0
-	BEQ l11 // beq l11
+	BEQ l12 // beq l12
 	MOVW beta+64(FP), R6
 	WORD $0xeeac6b10 // vdup.32 q6, r6
 	WORD $0xf34eedde // vmul.f32 q15, q15, q7
@@ -178,8 +178,8 @@ l8:
 	ADD $16, R3, R11 // add r11, r3, #16
 	WORD $0xf44b0a8f // vst1.32 {d16, d17}, [r11]
 	ADD R4, R3, R3 // add r3, r3, r4
-	B l10
-l11:
+	B l11
+l12:
 	WORD $0xf34eedde // vmul.f32 q15, q15, q7
 	WORD $0xf443ea8f // vst1.32 {d30, d31}, [r3]
 	WORD $0xf34ccdde // vmul.f32 q14, q14, q7
@@ -204,15 +204,16 @@ l11:
 	ADD $16, R3, R11 // add r11, r3, #16
 	WORD $0xf44b0a8f // vst1.32 {d16, d17}, [r11]
 	ADD R4, R3, R3 // add r3, r3, r4
-l10:
+l11:
 	ADD $32, R2, R2 // add r2, r2, #32
 	SUB $8, R1, R1 // sub r1, r1, #8
 	CMP $8, R1 // cmp r1, #8
-	BGE l5 // bge l5
+	BGE l6 // bge l6
+l5:
 l4:
 	CMP $4, R1 // cmp r1, #4
-	BLT l12 // blt l12
-l13:
+	BLT l14 // blt l14
+l15:
 	// Tile of 4×4.
 	WORD $0xf34ee1fe // veor q15, q15, q15
 	WORD $0xf34cc1fc // veor q14, q14, q14
@@ -230,8 +231,8 @@ l13:
 	ADD R4, R8, R9 // add r9, r8, r4
 	MOVW k+44(FP), R12
 	CMP $1, R12 // cmp r12, #1
-	BLT l14 // blt l14
-l15:
+	BLT l16 // blt l16
+l17:
 	WORD $0xf4a30c8f // vld1.32 {d0[]}, [r3]
 	WORD $0xf4656a8f // vld1.32 {d22, d23}, [r5]
 	ADD R6, R5, R5 // add r5, r5, r6
@@ -247,8 +248,8 @@ l15:
 	WORD $0xf3e6a1c4 // vmla.f32 q13, q11, d4[0]
 	WORD $0xf3e681c6 // vmla.f32 q12, q11, d6[0]
 	SUB.S $1, R12 // subs r12, r12, #1
-	BNE l15 // bne l15
-l14:
+	BNE l17 // bne l17
+l16:
 	MOVW c_base+24(FP), R3
 	ADD R2, R3, R3 // add r3, r3, r2
 	MOVW ldc+56(FP), R4
@@ -258,7 +259,7 @@ l14:
 	MOVW beta+64(FP), R5
 	AND $2147483647, R5
 	CMP $0, R5 // cmp r5, #0
-	BEQ l17 // beq l17
+	BEQ l19 // beq l19
 	MOVW beta+64(FP), R6
 	WORD $0xeea46b90 // vdup.32 q10, r6
 	WORD $0xf34eedf6 // vmul.f32 q15, q15, q11
@@ -281,8 +282,8 @@ l14:
 	WORD $0xf2428df4 // vmla.f32 q12, q9, q10
 	WORD $0xf4438a8f // vst1.32 {d24, d25}, [r3]
 	ADD R4, R3, R3 // add r3, r3, r4
-	B l16
-l17:
+	B l18
+l19:
 	WORD $0xf34eedf6 // vmul.f32 q15, q15, q11
 	WORD $0xf443ea8f // vst1.32 {d30, d31}, [r3]
 	ADD R4, R3, R3 // add r3, r3, r4
@@ -295,14 +296,15 @@ l17:
 	WORD $0xf3488df6 // vmul.f32 q12, q12, q11
 	WORD $0xf4438a8f // vst1.32 {d24, d25}, [r3]
 	ADD R4, R3, R3 // add r3, r3, r4
-l16:
+l18:
 	ADD $16, R2, R2 // add r2, r2, #16
 	SUB $4, R1, R1 // sub r1, r1, #4
 	CMP $4, R1 // cmp r1, #4
-	BGE l13 // bge l13
-l12:
+	BGE l15 // bge l15
+l14:
+l13:
 	CMP $0, R1 // cmp r1, #0
-	BEQ l18 // beq l18
+	BEQ l20 // beq l20
 	// Tile of 4×4.
 	WORD $0xf34ee1fe // veor q15, q15, q15
 	WORD $0xf34cc1fc // veor q14, q14, q14
@@ -320,20 +322,20 @@ l12:
 	ADD R4, R8, R9 // add r9, r8, r4
 	MOVW k+44(FP), R12
 	CMP $1, R12 // cmp r12, #1
-	BLT l19 // blt l19
-l20:
+	BLT l21 // blt l21
+l22:
 	WORD $0xf4a30c8f // vld1.32 {d0[]}, [r3]
 	WORD $0xf34661f6 // veor q11, q11, q11
 	WORD $0xf4e5680f // vld1.32 {d22[0]}, [r5]
 	CMP $1, R1 // cmp r1, #1
-	BEQ l21 // beq l21
+	BEQ l23 // beq l23
 	ADD $4, R5, R11 // add r11, r5, #4
 	WORD $0xf4eb688f // vld1.32 {d22[1]}, [r11]
 	CMP $2, R1 // cmp r1, #2
-	BEQ l21 // beq l21
+	BEQ l23 // beq l23
 	ADD $8, R5, R11 // add r11, r5, #8
 	WORD $0xf4eb780f // vld1.32 {d23[0]}, [r11]
-l21:
+l23:
 	ADD R6, R5, R5 // add r5, r5, r6
 	WORD $0xf4a72c8f // vld1.32 {d2[]}, [r7]
 	WORD $0xf4a84c8f // vld1.32 {d4[]}, [r8]
@@ -347,8 +349,8 @@ l21:
 	WORD $0xf3e6a1c4 // vmla.f32 q13, q11, d4[0]
 	WORD $0xf3e681c6 // vmla.f32 q12, q11, d6[0]
 	SUB.S $1, R12 // subs r12, r12, #1
-	BNE l20 // bne l20
-l19:
+	BNE l22 // bne l22
+l21:
 	MOVW c_base+24(FP), R3
 	ADD R2, R3, R3 // add r3, r3, r2
 	MOVW ldc+56(FP), R4
@@ -358,34 +360,10 @@ l19:
 	MOVW beta+64(FP), R5
 	AND $2147483647, R5
 	CMP $0, R5 // cmp r5, #0
-	BEQ l23 // beq l23
+	BEQ l25 // beq l25
 	MOVW beta+64(FP), R6
 	WORD $0xeea46b90 // vdup.32 q10, r6
 	WORD $0xf34eedf6 // vmul.f32 q15, q15, q11
-	WORD $0xf34221f2 // veor q9, q9, q9
-	WORD $0xf4e3280f // vld1.32 {d18[0]}, [r3]
-	CMP $1, R1 // cmp r1, #1
-	BEQ l24 // beq l24
-	ADD $4, R3, R11 // add r11, r3, #4
-	WORD $0xf4eb288f // vld1.32 {d18[1]}, [r11]
-	CMP $2, R1 // cmp r1, #2
-	BEQ l24 // beq l24
-	ADD $8, R3, R11 // add r11, r3, #8
-	WORD $0xf4eb380f // vld1.32 {d19[0]}, [r11]
-l24:
-	WORD $0xf242edf4 // vmla.f32 q15, q9, q10
-	WORD $0xf4c3e80f // vst1.32 {d30[0]}, [r3]
-	CMP $1, R1 // cmp r1, #1
-	BEQ l25 // beq l25
-	ADD $4, R3, R11 // add r11, r3, #4
-	WORD $0xf4cbe88f // vst1.32 {d30[1]}, [r11]
-	CMP $2, R1 // cmp r1, #2
-	BEQ l25 // beq l25
-	ADD $8, R3, R11 // add r11, r3, #8
-	WORD $0xf4cbf80f // vst1.32 {d31[0]}, [r11]
-l25:
-	ADD R4, R3, R3 // add r3, r3, r4
-	WORD $0xf34ccdf6 // vmul.f32 q14, q14, q11
 	WORD $0xf34221f2 // veor q9, q9, q9
 	WORD $0xf4e3280f // vld1.32 {d18[0]}, [r3]
 	CMP $1, R1 // cmp r1, #1
@@ -397,19 +375,19 @@ l25:
 	ADD $8, R3, R11 // add r11, r3, #8
 	WORD $0xf4eb380f // vld1.32 {d19[0]}, [r11]
 l26:
-	WORD $0xf242cdf4 // vmla.f32 q14, q9, q10
-	WORD $0xf4c3c80f // vst1.32 {d28[0]}, [r3]
+	WORD $0xf242edf4 // vmla.f32 q15, q9, q10
+	WORD $0xf4c3e80f // vst1.32 {d30[0]}, [r3]
 	CMP $1, R1 // cmp r1, #1
 	BEQ l27 // beq l27
 	ADD $4, R3, R11 // add r11, r3, #4
-	WORD $0xf4cbc88f // vst1.32 {d28[1]}, [r11]
+	WORD $0xf4cbe88f // vst1.32 {d30[1]}, [r11]
 	CMP $2, R1 // cmp r1, #2
 	BEQ l27 // beq l27
 	ADD $8, R3, R11 // add r11, r3, #8
-	WORD $0xf4cbd80f // vst1.32 {d29[0]}, [r11]
+	WORD $0xf4cbf80f // vst1.32 {d31[0]}, [r11]
 l27:
 	ADD R4, R3, R3 // add r3, r3, r4
-	WORD $0xf34aadf6 // vmul.f32 q13, q13, q11
+	WORD $0xf34ccdf6 // vmul.f32 q14, q14, q11
 	WORD $0xf34221f2 // veor q9, q9, q9
 	WORD $0xf4e3280f // vld1.32 {d18[0]}, [r3]
 	CMP $1, R1 // cmp r1, #1
@@ -421,19 +399,19 @@ l27:
 	ADD $8, R3, R11 // add r11, r3, #8
 	WORD $0xf4eb380f // vld1.32 {d19[0]}, [r11]
 l28:
-	WORD $0xf242adf4 // vmla.f32 q13, q9, q10
-	WORD $0xf4c3a80f // vst1.32 {d26[0]}, [r3]
+	WORD $0xf242cdf4 // vmla.f32 q14, q9, q10
+	WORD $0xf4c3c80f // vst1.32 {d28[0]}, [r3]
 	CMP $1, R1 // cmp r1, #1
 	BEQ l29 // beq l29
 	ADD $4, R3, R11 // add r11, r3, #4
-	WORD $0xf4cba88f // vst1.32 {d26[1]}, [r11]
+	WORD $0xf4cbc88f // vst1.32 {d28[1]}, [r11]
 	CMP $2, R1 // cmp r1, #2
 	BEQ l29 // beq l29
 	ADD $8, R3, R11 // add r11, r3, #8
-	WORD $0xf4cbb80f // vst1.32 {d27[0]}, [r11]
+	WORD $0xf4cbd80f // vst1.32 {d29[0]}, [r11]
 l29:
 	ADD R4, R3, R3 // add r3, r3, r4
-	WORD $0xf3488df6 // vmul.f32 q12, q12, q11
+	WORD $0xf34aadf6 // vmul.f32 q13, q13, q11
 	WORD $0xf34221f2 // veor q9, q9, q9
 	WORD $0xf4e3280f // vld1.32 {d18[0]}, [r3]
 	CMP $1, R1 // cmp r1, #1
@@ -445,70 +423,94 @@ l29:
 	ADD $8, R3, R11 // add r11, r3, #8
 	WORD $0xf4eb380f // vld1.32 {d19[0]}, [r11]
 l30:
+	WORD $0xf242adf4 // vmla.f32 q13, q9, q10
+	WORD $0xf4c3a80f // vst1.32 {d26[0]}, [r3]
+	CMP $1, R1 // cmp r1, #1
+	BEQ l31 // beq l31
+	ADD $4, R3, R11 // add r11, r3, #4
+	WORD $0xf4cba88f // vst1.32 {d26[1]}, [r11]
+	CMP $2, R1 // cmp r1, #2
+	BEQ l31 // beq l31
+	ADD $8, R3, R11 // add r11, r3, #8
+	WORD $0xf4cbb80f // vst1.32 {d27[0]}, [r11]
+l31:
+	ADD R4, R3, R3 // add r3, r3, r4
+	WORD $0xf3488df6 // vmul.f32 q12, q12, q11
+	WORD $0xf34221f2 // veor q9, q9, q9
+	WORD $0xf4e3280f // vld1.32 {d18[0]}, [r3]
+	CMP $1, R1 // cmp r1, #1
+	BEQ l32 // beq l32
+	ADD $4, R3, R11 // add r11, r3, #4
+	WORD $0xf4eb288f // vld1.32 {d18[1]}, [r11]
+	CMP $2, R1 // cmp r1, #2
+	BEQ l32 // beq l32
+	ADD $8, R3, R11 // add r11, r3, #8
+	WORD $0xf4eb380f // vld1.32 {d19[0]}, [r11]
+l32:
 	WORD $0xf2428df4 // vmla.f32 q12, q9, q10
 	WORD $0xf4c3880f // vst1.32 {d24[0]}, [r3]
 	CMP $1, R1 // cmp r1, #1
-	BEQ l31 // beq l31
+	BEQ l33 // beq l33
 	ADD $4, R3, R11 // add r11, r3, #4
 	WORD $0xf4cb888f // vst1.32 {d24[1]}, [r11]
 	CMP $2, R1 // cmp r1, #2
-	BEQ l31 // beq l31
+	BEQ l33 // beq l33
 	ADD $8, R3, R11 // add r11, r3, #8
 	WORD $0xf4cb980f // vst1.32 {d25[0]}, [r11]
-l31:
+l33:
 	ADD R4, R3, R3 // add r3, r3, r4
-	B l22
-l23:
+	B l24
+l25:
 	WORD $0xf34eedf6 // vmul.f32 q15, q15, q11
 	WORD $0xf4c3e80f // vst1.32 {d30[0]}, [r3]
 	CMP $1, R1 // cmp r1, #1
-	BEQ l32 // beq l32
+	BEQ l34 // beq l34
 	ADD $4, R3, R11 // add r11, r3, #4
 	WORD $0xf4cbe88f // vst1.32 {d30[1]}, [r11]
 	CMP $2, R1 // cmp r1, #2
-	BEQ l32 // beq l32
+	BEQ l34 // beq l34
 	ADD $8, R3, R11 // add r11, r3, #8
 	WORD $0xf4cbf80f // vst1.32 {d31[0]}, [r11]
-l32:
+l34:
 	ADD R4, R3, R3 // add r3, r3, r4
 	WORD $0xf34ccdf6 // vmul.f32 q14, q14, q11
 	WORD $0xf4c3c80f // vst1.32 {d28[0]}, [r3]
 	CMP $1, R1 // cmp r1, #1
-	BEQ l33 // beq l33
+	BEQ l35 // beq l35
 	ADD $4, R3, R11 // add r11, r3, #4
 	WORD $0xf4cbc88f // vst1.32 {d28[1]}, [r11]
 	CMP $2, R1 // cmp r1, #2
-	BEQ l33 // beq l33
+	BEQ l35 // beq l35
 	ADD $8, R3, R11 // add r11, r3, #8
 	WORD $0xf4cbd80f // vst1.32 {d29[0]}, [r11]
-l33:
+l35:
 	ADD R4, R3, R3 // add r3, r3, r4
 	WORD $0xf34aadf6 // vmul.f32 q13, q13, q11
 	WORD $0xf4c3a80f // vst1.32 {d26[0]}, [r3]
 	CMP $1, R1 // cmp r1, #1
-	BEQ l34 // beq l34
+	BEQ l36 // beq l36
 	ADD $4, R3, R11 // add r11, r3, #4
 	WORD $0xf4cba88f // vst1.32 {d26[1]}, [r11]
 	CMP $2, R1 // cmp r1, #2
-	BEQ l34 // beq l34
+	BEQ l36 // beq l36
 	ADD $8, R3, R11 // add r11, r3, #8
 	WORD $0xf4cbb80f // vst1.32 {d27[0]}, [r11]
-l34:
+l36:
 	ADD R4, R3, R3 // add r3, r3, r4
 	WORD $0xf3488df6 // vmul.f32 q12, q12, q11
 	WORD $0xf4c3880f // vst1.32 {d24[0]}, [r3]
 	CMP $1, R1 // cmp r1, #1
-	BEQ l35 // beq l35
+	BEQ l37 // beq l37
 	ADD $4, R3, R11 // add r11, r3, #4
 	WORD $0xf4cb888f // vst1.32 {d24[1]}, [r11]
 	CMP $2, R1 // cmp r1, #2
-	BEQ l35 // beq l35
+	BEQ l37 // beq l37
 	ADD $8, R3, R11 // add r11, r3, #8
 	WORD $0xf4cb980f // vst1.32 {d25[0]}, [r11]
-l35:
+l37:
 	ADD R4, R3, R3 // add r3, r3, r4
-l22:
-l18:
+l24:
+l20:
 	CMP $4, R0 // cmp r0, #4
 	BEQ l1 // beq l1
 	MOVW ldc+56(FP), R1
@@ -530,13 +532,13 @@ l18:
 	BGE l3 // bge l3
 l2:
 	CMP $1, R0 // cmp r0, #1
-	BLT l36 // blt l36
-l37:
+	BLT l38 // blt l38
+l39:
 	MOVW n+40(FP), R1
 	MOVW $0, R2
 	CMP $16, R1 // cmp r1, #16
-	BLT l38 // blt l38
-l39:
+	BLT l41 // blt l41
+l42:
 	// Tile of 1×16.
 	WORD $0xf34ee1fe // veor q15, q15, q15
 	WORD $0xf34cc1fc // veor q14, q14, q14
@@ -551,8 +553,8 @@ l39:
 	SLL $2, R6
 	MOVW k+44(FP), R7
 	CMP $1, R7 // cmp r7, #1
-	BLT l40 // blt l40
-l41:
+	BLT l43 // blt l43
+l44:
 	WORD $0xf4a30c8f // vld1.32 {d0[]}, [r3]
 	WORD $0xf4656a8f // vld1.32 {d22, d23}, [r5]
 	ADD $16, R5, R11 // add r11, r5, #16
@@ -568,8 +570,8 @@ l41:
 	WORD $0xf3e2a1c0 // vmla.f32 q13, q9, d0[0]
 	WORD $0xf3e081c0 // vmla.f32 q12, q8, d0[0]
 	SUB.S $1, R7 // subs r7, r7, #1
-	BNE l41 // bne l41
-l40:
+	BNE l44 // bne l44
+l43:
 	MOVW c_base+24(FP), R3
 	ADD R2, R3, R3 // add r3, r3, r2
 	MOVW ldc+56(FP), R4
@@ -579,7 +581,7 @@ l40:
 	MOVW beta+64(FP), R5
 	AND $2147483647, R5
 	CMP $0, R5 // cmp r5, #0
-	BEQ l43 // beq l43
+	BEQ l46 // beq l46
 	MOVW beta+64(FP), R6
 	WORD $0xeea46b90 // vdup.32 q10, r6
 	WORD $0xf34eedf6 // vmul.f32 q15, q15, q11
@@ -605,8 +607,8 @@ l40:
 	ADD $48, R3, R11 // add r11, r3, #48
 	WORD $0xf44b8a8f // vst1.32 {d24, d25}, [r11]
 	ADD R4, R3, R3 // add r3, r3, r4
-	B l42
-l43:
+	B l45
+l46:
 	WORD $0xf34eedf6 // vmul.f32 q15, q15, q11
 	WORD $0xf443ea8f // vst1.32 {d30, d31}, [r3]
 	WORD $0xf34ccdf6 // vmul.f32 q14, q14, q11
@@ -619,15 +621,16 @@ l43:
 	ADD $48, R3, R11 // add r11, r3, #48
 	WORD $0xf44b8a8f // vst1.32 {d24, d25}, [r11]
 	ADD R4, R3, R3 // add r3, r3, r4
-l42:
+l45:
 	ADD $64, R2, R2 // add r2, r2, #64
 	SUB $16, R1, R1 // sub r1, r1, #16
 	CMP $16, R1 // cmp r1, #16
-	BGE l39 // bge l39
-l38:
+	BGE l42 // bge l42
+l41:
+l40:
 	CMP $8, R1 // cmp r1, #8
-	BLT l44 // blt l44
-l45:
+	BLT l48 // blt l48
+l49:
 	// Tile of 1×8.
 	WORD $0xf34ee1fe // veor q15, q15, q15
 	WORD $0xf34cc1fc // veor q14, q14, q14
@@ -640,8 +643,8 @@ l45:
 	SLL $2, R6
 	MOVW k+44(FP), R7
 	CMP $1, R7 // cmp r7, #1
-	BLT l46 // blt l46
-l47:
+	BLT l50 // blt l50
+l51:
 	WORD $0xf4a30c8f // vld1.32 {d0[]}, [r3]
 	WORD $0xf465aa8f // vld1.32 {d26, d27}, [r5]
 	ADD $16, R5, R11 // add r11, r5, #16
@@ -651,8 +654,8 @@ l47:
 	WORD $0xf3eae1c0 // vmla.f32 q15, q13, d0[0]
 	WORD $0xf3e8c1c0 // vmla.f32 q14, q12, d0[0]
 	SUB.S $1, R7 // subs r7, r7, #1
-	BNE l47 // bne l47
-l46:
+	BNE l51 // bne l51
+l50:
 	MOVW c_base+24(FP), R3
 	ADD R2, R3, R3 // add r3, r3, r2
 	MOVW ldc+56(FP), R4
@@ -662,7 +665,7 @@ l46:
 	MOVW beta+64(FP), R5
 	AND $2147483647, R5
 	CMP $0, R5 // cmp r5, #0
-	BEQ l49 // beq l49
+	BEQ l53 // beq l53
 	MOVW beta+64(FP), R6
 	WORD $0xeea86b90 // vdup.32 q12, r6
 	WORD $0xf34eedfa // vmul.f32 q15, q15, q13
@@ -676,74 +679,24 @@ l46:
 	ADD $16, R3, R11 // add r11, r3, #16
 	WORD $0xf44bca8f // vst1.32 {d28, d29}, [r11]
 	ADD R4, R3, R3 // add r3, r3, r4
-	B l48
-l49:
+	B l52
+l53:
 	WORD $0xf34eedfa // vmul.f32 q15, q15, q13
 	WORD $0xf443ea8f // vst1.32 {d30, d31}, [r3]
 	WORD $0xf34ccdfa // vmul.f32 q14, q14, q13
 	ADD $16, R3, R11 // add r11, r3, #16
 	WORD $0xf44bca8f // vst1.32 {d28, d29}, [r11]
 	ADD R4, R3, R3 // add r3, r3, r4
-l48:
+l52:
 	ADD $32, R2, R2 // add r2, r2, #32
 	SUB $8, R1, R1 // sub r1, r1, #8
 	CMP $8, R1 // cmp r1, #8
-	BGE l45 // bge l45
-l44:
+	BGE l49 // bge l49
+l48:
+l47:
 	CMP $4, R1 // cmp r1, #4
-	BLT l50 // blt l50
-l51:
-	// Tile of 1×4.
-	WORD $0xf34ee1fe // veor q15, q15, q15
-	MOVW a_base+0(FP), R3
-	MOVW lda+48(FP), R4
-	SLL $2, R4
-	MOVW b_base+12(FP), R5
-	ADD R2, R5, R5 // add r5, r5, r2
-	MOVW ldb+52(FP), R6
-	SLL $2, R6
-	MOVW k+44(FP), R7
-	CMP $1, R7 // cmp r7, #1
-	BLT l52 // blt l52
-l53:
-	WORD $0xf4a30c8f // vld1.32 {d0[]}, [r3]
-	WORD $0xf465ca8f // vld1.32 {d28, d29}, [r5]
-	ADD R6, R5, R5 // add r5, r5, r6
-	ADD $4, R3, R3 // add r3, r3, #4
-	WORD $0xf3ece1c0 // vmla.f32 q15, q14, d0[0]
-	SUB.S $1, R7 // subs r7, r7, #1
-	BNE l53 // bne l53
-l52:
-	MOVW c_base+24(FP), R3
-	ADD R2, R3, R3 // add r3, r3, r2
-	MOVW ldc+56(FP), R4
-	SLL $2, R4
-	MOVW alpha+60(FP), R5
-	WORD $0xeeac5b90 // vdup.32 q14, r5
-	MOVW beta+64(FP), R5
-	AND $2147483647, R5
-	CMP $0, R5 // cmp r5, #0
-	BEQ l55 // beq l55
-	MOVW beta+64(FP), R6
-	WORD $0xeeaa6b90 // vdup.32 q13, r6
-	WORD $0xf34eedfc // vmul.f32 q15, q15, q14
-	WORD $0xf4638a8f // vld1.32 {d24, d25}, [r3]
-	WORD $0xf248edfa // vmla.f32 q15, q12, q13
-	WORD $0xf443ea8f // vst1.32 {d30, d31}, [r3]
-	ADD R4, R3, R3 // add r3, r3, r4
-	B l54
-l55:
-	WORD $0xf34eedfc // vmul.f32 q15, q15, q14
-	WORD $0xf443ea8f // vst1.32 {d30, d31}, [r3]
-	ADD R4, R3, R3 // add r3, r3, r4
-l54:
-	ADD $16, R2, R2 // add r2, r2, #16
-	SUB $4, R1, R1 // sub r1, r1, #4
-	CMP $4, R1 // cmp r1, #4
-	BGE l51 // bge l51
-l50:
-	CMP $0, R1 // cmp r1, #0
-	BEQ l56 // beq l56
+	BLT l55 // blt l55
+l56:
 	// Tile of 1×4.
 	WORD $0xf34ee1fe // veor q15, q15, q15
 	MOVW a_base+0(FP), R3
@@ -758,17 +711,7 @@ l50:
 	BLT l57 // blt l57
 l58:
 	WORD $0xf4a30c8f // vld1.32 {d0[]}, [r3]
-	WORD $0xf34cc1fc // veor q14, q14, q14
-	WORD $0xf4e5c80f // vld1.32 {d28[0]}, [r5]
-	CMP $1, R1 // cmp r1, #1
-	BEQ l59 // beq l59
-	ADD $4, R5, R11 // add r11, r5, #4
-	WORD $0xf4ebc88f // vld1.32 {d28[1]}, [r11]
-	CMP $2, R1 // cmp r1, #2
-	BEQ l59 // beq l59
-	ADD $8, R5, R11 // add r11, r5, #8
-	WORD $0xf4ebd80f // vld1.32 {d29[0]}, [r11]
-l59:
+	WORD $0xf465ca8f // vld1.32 {d28, d29}, [r5]
 	ADD R6, R5, R5 // add r5, r5, r6
 	ADD $4, R3, R3 // add r3, r3, #4
 	WORD $0xf3ece1c0 // vmla.f32 q15, q14, d0[0]
@@ -784,49 +727,111 @@ l57:
 	MOVW beta+64(FP), R5
 	AND $2147483647, R5
 	CMP $0, R5 // cmp r5, #0
+	BEQ l60 // beq l60
+	MOVW beta+64(FP), R6
+	WORD $0xeeaa6b90 // vdup.32 q13, r6
+	WORD $0xf34eedfc // vmul.f32 q15, q15, q14
+	WORD $0xf4638a8f // vld1.32 {d24, d25}, [r3]
+	WORD $0xf248edfa // vmla.f32 q15, q12, q13
+	WORD $0xf443ea8f // vst1.32 {d30, d31}, [r3]
+	ADD R4, R3, R3 // add r3, r3, r4
+	B l59
+l60:
+	WORD $0xf34eedfc // vmul.f32 q15, q15, q14
+	WORD $0xf443ea8f // vst1.32 {d30, d31}, [r3]
+	ADD R4, R3, R3 // add r3, r3, r4
+l59:
+	ADD $16, R2, R2 // add r2, r2, #16
+	SUB $4, R1, R1 // sub r1, r1, #4
+	CMP $4, R1 // cmp r1, #4
+	BGE l56 // bge l56
+l55:
+l54:
+	CMP $0, R1 // cmp r1, #0
 	BEQ l61 // beq l61
+	// Tile of 1×4.
+	WORD $0xf34ee1fe // veor q15, q15, q15
+	MOVW a_base+0(FP), R3
+	MOVW lda+48(FP), R4
+	SLL $2, R4
+	MOVW b_base+12(FP), R5
+	ADD R2, R5, R5 // add r5, r5, r2
+	MOVW ldb+52(FP), R6
+	SLL $2, R6
+	MOVW k+44(FP), R7
+	CMP $1, R7 // cmp r7, #1
+	BLT l62 // blt l62
+l63:
+	WORD $0xf4a30c8f // vld1.32 {d0[]}, [r3]
+	WORD $0xf34cc1fc // veor q14, q14, q14
+	WORD $0xf4e5c80f // vld1.32 {d28[0]}, [r5]
+	CMP $1, R1 // cmp r1, #1
+	BEQ l64 // beq l64
+	ADD $4, R5, R11 // add r11, r5, #4
+	WORD $0xf4ebc88f // vld1.32 {d28[1]}, [r11]
+	CMP $2, R1 // cmp r1, #2
+	BEQ l64 // beq l64
+	ADD $8, R5, R11 // add r11, r5, #8
+	WORD $0xf4ebd80f // vld1.32 {d29[0]}, [r11]
+l64:
+	ADD R6, R5, R5 // add r5, r5, r6
+	ADD $4, R3, R3 // add r3, r3, #4
+	WORD $0xf3ece1c0 // vmla.f32 q15, q14, d0[0]
+	SUB.S $1, R7 // subs r7, r7, #1
+	BNE l63 // bne l63
+l62:
+	MOVW c_base+24(FP), R3
+	ADD R2, R3, R3 // add r3, r3, r2
+	MOVW ldc+56(FP), R4
+	SLL $2, R4
+	MOVW alpha+60(FP), R5
+	WORD $0xeeac5b90 // vdup.32 q14, r5
+	MOVW beta+64(FP), R5
+	AND $2147483647, R5
+	CMP $0, R5 // cmp r5, #0
+	BEQ l66 // beq l66
 	MOVW beta+64(FP), R6
 	WORD $0xeeaa6b90 // vdup.32 q13, r6
 	WORD $0xf34eedfc // vmul.f32 q15, q15, q14
 	WORD $0xf34881f8 // veor q12, q12, q12
 	WORD $0xf4e3880f // vld1.32 {d24[0]}, [r3]
 	CMP $1, R1 // cmp r1, #1
-	BEQ l62 // beq l62
+	BEQ l67 // beq l67
 	ADD $4, R3, R11 // add r11, r3, #4
 	WORD $0xf4eb888f // vld1.32 {d24[1]}, [r11]
 	CMP $2, R1 // cmp r1, #2
-	BEQ l62 // beq l62
+	BEQ l67 // beq l67
 	ADD $8, R3, R11 // add r11, r3, #8
 	WORD $0xf4eb980f // vld1.32 {d25[0]}, [r11]
-l62:
+l67:
 	WORD $0xf248edfa // vmla.f32 q15, q12, q13
 	WORD $0xf4c3e80f // vst1.32 {d30[0]}, [r3]
 	CMP $1, R1 // cmp r1, #1
-	BEQ l63 // beq l63
+	BEQ l68 // beq l68
 	ADD $4, R3, R11 // add r11, r3, #4
 	WORD $0xf4cbe88f // vst1.32 {d30[1]}, [r11]
 	CMP $2, R1 // cmp r1, #2
-	BEQ l63 // beq l63
+	BEQ l68 // beq l68
 	ADD $8, R3, R11 // add r11, r3, #8
 	WORD $0xf4cbf80f // vst1.32 {d31[0]}, [r11]
-l63:
+l68:
 	ADD R4, R3, R3 // add r3, r3, r4
-	B l60
-l61:
+	B l65
+l66:
 	WORD $0xf34eedfc // vmul.f32 q15, q15, q14
 	WORD $0xf4c3e80f // vst1.32 {d30[0]}, [r3]
 	CMP $1, R1 // cmp r1, #1
-	BEQ l64 // beq l64
+	BEQ l69 // beq l69
 	ADD $4, R3, R11 // add r11, r3, #4
 	WORD $0xf4cbe88f // vst1.32 {d30[1]}, [r11]
 	CMP $2, R1 // cmp r1, #2
-	BEQ l64 // beq l64
+	BEQ l69 // beq l69
 	ADD $8, R3, R11 // add r11, r3, #8
 	WORD $0xf4cbf80f // vst1.32 {d31[0]}, [r11]
-l64:
+l69:
 	ADD R4, R3, R3 // add r3, r3, r4
-l60:
-l56:
+l65:
+l61:
 	CMP $1, R0 // cmp r0, #1
 	BEQ l1 // beq l1
 	MOVW ldc+56(FP), R1
@@ -844,8 +849,8 @@ l56:
 	ADD R6, R5, R5 // add r5, r5, r6
 	MOVW R5, a_base+0(FP)
 	SUB.S $1, R0 // subs r0, r0, #1
-	BNE l37 // bne l37
-l36:
+	BNE l39 // bne l39
+l38:
 l1:
 	RET
 
@@ -857,9 +862,11 @@ TEXT ·multiplyTransposedNEON(SB), NOSPLIT, $0-68
 l3:
 	MOVW n+40(FP), R1
 	MOVW $0, R2
+	CMP $16, R1 // cmp r1, #16
+	BEQ l4 // beq l4
 	CMP $12, R1 // cmp r1, #12
-	BLT l4 // blt l4
-l5:
+	BLT l5 // blt l5
+l6:
 	// Tile of 4×12.
 	WORD $0xf34ee1fe // veor q15, q15, q15
 	WORD $0xf34cc1fc // veor q14, q14, q14
@@ -882,8 +889,8 @@ l5:
 	SLL $2, R6
 	MOVW k+44(FP), R7
 	CMP $4, R7 // cmp r7, #4
-	BLT l6 // blt l6
-l7:
+	BLT l7 // blt l7
+l8:
 	WORD $0xf4230a8f // vld1.32 {d0, d1}, [r3]
 	WORD $0xf4256a8f // vld1.32 {d6, d7}, [r5]
 	ADD $16, R5, R11 // add r11, r5, #16
@@ -966,11 +973,11 @@ l7:
 	WORD $0xf3a28161 // vmla.f32 q4, q1, d1[1]
 	SUB $4, R7, R7 // sub r7, r7, #4
 	CMP $4, R7 // cmp r7, #4
-	BGE l7 // bge l7
-l6:
+	BGE l8 // bge l8
+l7:
 	CMP $1, R7 // cmp r7, #1
-	BLT l8 // blt l8
-l9:
+	BLT l9 // blt l9
+l10:
 	WORD $0xf4230a8f // vld1.32 {d0, d1}, [r3]
 	WORD $0xf4256a8f // vld1.32 {d6, d7}, [r5]
 	ADD $16, R5, R11 // add r11, r5, #16
@@ -992,8 +999,8 @@ l9:
 	WORD $0xf3a2e141 // vmla.f32 q7, q1, d1[0]
 	WORD $0xf3a28161 // vmla.f32 q4, q1, d1[1]
 	SUB.S $1, R7 // subs r7, r7, #1
-	BNE l9 // bne l9
-l8:
+	BNE l10 // bne l10
+l9:
 	MOVW c_base+24(FP), R3
 	ADD R2, R3, R3 // add r3, r3, r2
 	MOVW ldc+56(FP), R4
@@ -1003,7 +1010,7 @@ l8:
 	MOVW beta+64(FP), R5
 	AND $2147483647, R5
 	CMP $0, R5 // cmp r5, #0
-	BEQ l11 // beq l11
+	BEQ l12 // beq l12
 	MOVW beta+64(FP), R6
 	WORD $0xeea46b10 // vdup.32 q2, r6
 	WORD $0xf34eedd6 // vmul.f32 q15, q15, q3
@@ -1074,8 +1081,8 @@ l8:
 	ADD $32, R3, R11 // add r11, r3, #32
 	WORD $0xf40b8a8f // vst1.32 {d8, d9}, [r11]
 	ADD R4, R3, R3 // add r3, r3, r4
-	B l10
-l11:
+	B l11
+l12:
 	WORD $0xf34eedd6 // vmul.f32 q15, q15, q3
 	WORD $0xf443ea8f // vst1.32 {d30, d31}, [r3]
 	WORD $0xf34ccdd6 // vmul.f32 q14, q14, q3
@@ -1112,15 +1119,16 @@ l11:
 	ADD $32, R3, R11 // add r11, r3, #32
 	WORD $0xf40b8a8f // vst1.32 {d8, d9}, [r11]
 	ADD R4, R3, R3 // add r3, r3, r4
-l10:
+l11:
 	ADD $48, R2, R2 // add r2, r2, #48
 	SUB $12, R1, R1 // sub r1, r1, #12
 	CMP $12, R1 // cmp r1, #12
-	BGE l5 // bge l5
+	BGE l6 // bge l6
+l5:
 l4:
 	CMP $8, R1 // cmp r1, #8
-	BLT l12 // blt l12
-l13:
+	BLT l14 // blt l14
+l15:
 	// Tile of 4×8.
 	WORD $0xf34ee1fe // veor q15, q15, q15
 	WORD $0xf34cc1fc // veor q14, q14, q14
@@ -1139,8 +1147,8 @@ l13:
 	SLL $2, R6
 	MOVW k+44(FP), R7
 	CMP $4, R7 // cmp r7, #4
-	BLT l14 // blt l14
-l15:
+	BLT l16 // blt l16
+l17:
 	WORD $0xf4230a8f // vld1.32 {d0, d1}, [r3]
 	WORD $0xf425ea8f // vld1.32 {d14, d15}, [r5]
 	ADD $16, R5, R11 // add r11, r5, #16
@@ -1199,11 +1207,11 @@ l15:
 	WORD $0xf3ec0161 // vmla.f32 q8, q6, d1[1]
 	SUB $4, R7, R7 // sub r7, r7, #4
 	CMP $4, R7 // cmp r7, #4
-	BGE l15 // bge l15
-l14:
+	BGE l17 // bge l17
+l16:
 	CMP $1, R7 // cmp r7, #1
-	BLT l16 // blt l16
-l17:
+	BLT l18 // blt l18
+l19:
 	WORD $0xf4230a8f // vld1.32 {d0, d1}, [r3]
 	WORD $0xf425ea8f // vld1.32 {d14, d15}, [r5]
 	ADD $16, R5, R11 // add r11, r5, #16
@@ -1219,8 +1227,8 @@ l17:
 	WORD $0xf3ec4141 // vmla.f32 q10, q6, d1[0]
 	WORD $0xf3ec0161 // vmla.f32 q8, q6, d1[1]
 	SUB.S $1, R7 // subs r7, r7, #1
-	BNE l17 // bne l17
-l16:
+	BNE l19 // bne l19
+l18:
 	MOVW c_base+24(FP), R3
 	ADD R2, R3, R3 // add r3, r3, r2
 	MOVW ldc+56(FP), R4
@@ -1230,7 +1238,7 @@ l16:
 	MOVW beta+64(FP), R5
 	AND $2147483647, R5
 	CMP $0, R5 // cmp r5, #0
-	BEQ l19 // beq l19
+	BEQ l21 // beq l21
 	MOVW beta+64(FP), R6
 	WORD $0xeeac6b10 // vdup.32 q6, r6
 	WORD $0xf34eedde // vmul.f32 q15, q15, q7
@@ -1277,8 +1285,8 @@ l16:
 	ADD $16, R3, R11 // add r11, r3, #16
 	WORD $0xf44b0a8f // vst1.32 {d16, d17}, [r11]
 	ADD R4, R3, R3 // add r3, r3, r4
-	B l18
-l19:
+	B l20
+l21:
 	WORD $0xf34eedde // vmul.f32 q15, q15, q7
 	WORD $0xf443ea8f // vst1.32 {d30, d31}, [r3]
 	WORD $0xf34ccdde // vmul.f32 q14, q14, q7
@@ -1303,15 +1311,16 @@ l19:
 	ADD $16, R3, R11 // add r11, r3, #16
 	WORD $0xf44b0a8f // vst1.32 {d16, d17}, [r11]
 	ADD R4, R3, R3 // add r3, r3, r4
-l18:
+l20:
 	ADD $32, R2, R2 // add r2, r2, #32
 	SUB $8, R1, R1 // sub r1, r1, #8
 	CMP $8, R1 // cmp r1, #8
-	BGE l13 // bge l13
-l12:
+	BGE l15 // bge l15
+l14:
+l13:
 	CMP $4, R1 // cmp r1, #4
-	BLT l20 // blt l20
-l21:
+	BLT l23 // blt l23
+l24:
 	// Tile of 4×4.
 	WORD $0xf34ee1fe // veor q15, q15, q15
 	WORD $0xf34cc1fc // veor q14, q14, q14
@@ -1326,8 +1335,8 @@ l21:
 	SLL $2, R6
 	MOVW k+44(FP), R7
 	CMP $1, R7 // cmp r7, #1
-	BLT l22 // blt l22
-l23:
+	BLT l25 // blt l25
+l26:
 	WORD $0xf4230a8f // vld1.32 {d0, d1}, [r3]
 	WORD $0xf4656a8f // vld1.32 {d22, d23}, [r5]
 	ADD R6, R5, R5 // add r5, r5, r6
@@ -1337,8 +1346,8 @@ l23:
 	WORD $0xf3e6a1c1 // vmla.f32 q13, q11, d1[0]
 	WORD $0xf3e681e1 // vmla.f32 q12, q11, d1[1]
 	SUB.S $1, R7 // subs r7, r7, #1
-	BNE l23 // bne l23
-l22:
+	BNE l26 // bne l26
+l25:
 	MOVW c_base+24(FP), R3
 	ADD R2, R3, R3 // add r3, r3, r2
 	MOVW ldc+56(FP), R4
@@ -1348,7 +1357,7 @@ l22:
 	MOVW beta+64(FP), R5
 	AND $2147483647, R5
 	CMP $0, R5 // cmp r5, #0
-	BEQ l25 // beq l25
+	BEQ l28 // beq l28
 	MOVW beta+64(FP), R6
 	WORD $0xeea46b90 // vdup.32 q10, r6
 	WORD $0xf34eedf6 // vmul.f32 q15, q15, q11
@@ -1371,8 +1380,8 @@ l22:
 	WORD $0xf2428df4 // vmla.f32 q12, q9, q10
 	WORD $0xf4438a8f // vst1.32 {d24, d25}, [r3]
 	ADD R4, R3, R3 // add r3, r3, r4
-	B l24
-l25:
+	B l27
+l28:
 	WORD $0xf34eedf6 // vmul.f32 q15, q15, q11
 	WORD $0xf443ea8f // vst1.32 {d30, d31}, [r3]
 	ADD R4, R3, R3 // add r3, r3, r4
@@ -1385,14 +1394,15 @@ l25:
 	WORD $0xf3488df6 // vmul.f32 q12, q12, q11
 	WORD $0xf4438a8f // vst1.32 {d24, d25}, [r3]
 	ADD R4, R3, R3 // add r3, r3, r4
-l24:
+l27:
 	ADD $16, R2, R2 // add r2, r2, #16
 	SUB $4, R1, R1 // sub r1, r1, #4
 	CMP $4, R1 // cmp r1, #4
-	BGE l21 // bge l21
-l20:
+	BGE l24 // bge l24
+l23:
+l22:
 	CMP $0, R1 // cmp r1, #0
-	BEQ l26 // beq l26
+	BEQ l29 // beq l29
 	// Tile of 4×4.
 	WORD $0xf34ee1fe // veor q15, q15, q15
 	WORD $0xf34cc1fc // veor q14, q14, q14
@@ -1407,20 +1417,20 @@ l20:
 	SLL $2, R6
 	MOVW k+44(FP), R7
 	CMP $1, R7 // cmp r7, #1
-	BLT l27 // blt l27
-l28:
+	BLT l30 // blt l30
+l31:
 	WORD $0xf4230a8f // vld1.32 {d0, d1}, [r3]
 	WORD $0xf34661f6 // veor q11, q11, q11
 	WORD $0xf4e5680f // vld1.32 {d22[0]}, [r5]
 	CMP $1, R1 // cmp r1, #1
-	BEQ l29 // beq l29
+	BEQ l32 // beq l32
 	ADD $4, R5, R11 // add r11, r5, #4
 	WORD $0xf4eb688f // vld1.32 {d22[1]}, [r11]
 	CMP $2, R1 // cmp r1, #2
-	BEQ l29 // beq l29
+	BEQ l32 // beq l32
 	ADD $8, R5, R11 // add r11, r5, #8
 	WORD $0xf4eb780f // vld1.32 {d23[0]}, [r11]
-l29:
+l32:
 	ADD R6, R5, R5 // add r5, r5, r6
 	ADD R4, R3, R3 // add r3, r3, r4
 	WORD $0xf3e6e1c0 // vmla.f32 q15, q11, d0[0]
@@ -1428,8 +1438,8 @@ l29:
 	WORD $0xf3e6a1c1 // vmla.f32 q13, q11, d1[0]
 	WORD $0xf3e681e1 // vmla.f32 q12, q11, d1[1]
 	SUB.S $1, R7 // subs r7, r7, #1
-	BNE l28 // bne l28
-l27:
+	BNE l31 // bne l31
+l30:
 	MOVW c_base+24(FP), R3
 	ADD R2, R3, R3 // add r3, r3, r2
 	MOVW ldc+56(FP), R4
@@ -1439,157 +1449,157 @@ l27:
 	MOVW beta+64(FP), R5
 	AND $2147483647, R5
 	CMP $0, R5 // cmp r5, #0
-	BEQ l31 // beq l31
+	BEQ l34 // beq l34
 	MOVW beta+64(FP), R6
 	WORD $0xeea46b90 // vdup.32 q10, r6
 	WORD $0xf34eedf6 // vmul.f32 q15, q15, q11
 	WORD $0xf34221f2 // veor q9, q9, q9
 	WORD $0xf4e3280f // vld1.32 {d18[0]}, [r3]
 	CMP $1, R1 // cmp r1, #1
-	BEQ l32 // beq l32
+	BEQ l35 // beq l35
 	ADD $4, R3, R11 // add r11, r3, #4
 	WORD $0xf4eb288f // vld1.32 {d18[1]}, [r11]
 	CMP $2, R1 // cmp r1, #2
-	BEQ l32 // beq l32
+	BEQ l35 // beq l35
 	ADD $8, R3, R11 // add r11, r3, #8
 	WORD $0xf4eb380f // vld1.32 {d19[0]}, [r11]
-l32:
+l35:
 	WORD $0xf242edf4 // vmla.f32 q15, q9, q10
 	WORD $0xf4c3e80f // vst1.32 {d30[0]}, [r3]
 	CMP $1, R1 // cmp r1, #1
-	BEQ l33 // beq l33
+	BEQ l36 // beq l36
 	ADD $4, R3, R11 // add r11, r3, #4
 	WORD $0xf4cbe88f // vst1.32 {d30[1]}, [r11]
 	CMP $2, R1 // cmp r1, #2
-	BEQ l33 // beq l33
+	BEQ l36 // beq l36
 	ADD $8, R3, R11 // add r11, r3, #8
 	WORD $0xf4cbf80f // vst1.32 {d31[0]}, [r11]
-l33:
+l36:
 	ADD R4, R3, R3 // add r3, r3, r4
 	WORD $0xf34ccdf6 // vmul.f32 q14, q14, q11
 	WORD $0xf34221f2 // veor q9, q9, q9
 	WORD $0xf4e3280f // vld1.32 {d18[0]}, [r3]
 	CMP $1, R1 // cmp r1, #1
-	BEQ l34 // beq l34
+	BEQ l37 // beq l37
 	ADD $4, R3, R11 // add r11, r3, #4
 	WORD $0xf4eb288f // vld1.32 {d18[1]}, [r11]
 	CMP $2, R1 // cmp r1, #2
-	BEQ l34 // beq l34
+	BEQ l37 // beq l37
 	ADD $8, R3, R11 // add r11, r3, #8
 	WORD $0xf4eb380f // vld1.32 {d19[0]}, [r11]
-l34:
+l37:
 	WORD $0xf242cdf4 // vmla.f32 q14, q9, q10
 	WORD $0xf4c3c80f // vst1.32 {d28[0]}, [r3]
 	CMP $1, R1 // cmp r1, #1
-	BEQ l35 // beq l35
+	BEQ l38 // beq l38
 	ADD $4, R3, R11 // add r11, r3, #4
 	WORD $0xf4cbc88f // vst1.32 {d28[1]}, [r11]
 	CMP $2, R1 // cmp r1, #2
-	BEQ l35 // beq l35
+	BEQ l38 // beq l38
 	ADD $8, R3, R11 // add r11, r3, #8
 	WORD $0xf4cbd80f // vst1.32 {d29[0]}, [r11]
-l35:
+l38:
 	ADD R4, R3, R3 // add r3, r3, r4
 	WORD $0xf34aadf6 // vmul.f32 q13, q13, q11
 	WORD $0xf34221f2 // veor q9, q9, q9
 	WORD $0xf4e3280f // vld1.32 {d18[0]}, [r3]
 	CMP $1, R1 // cmp r1, #1
-	BEQ l36 // beq l36
+	BEQ l39 // beq l39
 	ADD $4, R3, R11 // add r11, r3, #4
 	WORD $0xf4eb288f // vld1.32 {d18[1]}, [r11]
 	CMP $2, R1 // cmp r1, #2
-	BEQ l36 // beq l36
+	BEQ l39 // beq l39
 	ADD $8, R3, R11 // add r11, r3, #8
 	WORD $0xf4eb380f // vld1.32 {d19[0]}, [r11]
-l36:
+l39:
 	WORD $0xf242adf4 // vmla.f32 q13, q9, q10
 	WORD $0xf4c3a80f // vst1.32 {d26[0]}, [r3]
 	CMP $1, R1 // cmp r1, #1
-	BEQ l37 // beq l37
+	BEQ l40 // beq l40
 	ADD $4, R3, R11 // add r11, r3, #4
 	WORD $0xf4cba88f // vst1.32 {d26[1]}, [r11]
 	CMP $2, R1 // cmp r1, #2
-	BEQ l37 // beq l37
+	BEQ l40 // beq l40
 	ADD $8, R3, R11 // add r11, r3, #8
 	WORD $0xf4cbb80f // vst1.32 {d27[0]}, [r11]
-l37:
+l40:
 	ADD R4, R3, R3 // add r3, r3, r4
 	WORD $0xf3488df6 // vmul.f32 q12, q12, q11
 	WORD $0xf34221f2 // veor q9, q9, q9
 	WORD $0xf4e3280f // vld1.32 {d18[0]}, [r3]
 	CMP $1, R1 // cmp r1, #1
-	BEQ l38 // beq l38
+	BEQ l41 // beq l41
 	ADD $4, R3, R11 // add r11, r3, #4
 	WORD $0xf4eb288f // vld1.32 {d18[1]}, [r11]
 	CMP $2, R1 // cmp r1, #2
-	BEQ l38 // beq l38
+	BEQ l41 // beq l41
 	ADD $8, R3, R11 // add r11, r3, #8
 	WORD $0xf4eb380f // vld1.32 {d19[0]}, [r11]
-l38:
+l41:
 	WORD $0xf2428df4 // vmla.f32 q12, q9, q10
 	WORD $0xf4c3880f // vst1.32 {d24[0]}, [r3]
 	CMP $1, R1 // cmp r1, #1
-	BEQ l39 // beq l39
+	BEQ l42 // beq l42
 	ADD $4, R3, R11 // add r11, r3, #4
 	WORD $0xf4cb888f // vst1.32 {d24[1]}, [r11]
 	CMP $2, R1 // cmp r1, #2
-	BEQ l39 // beq l39
+	BEQ l42 // beq l42
 	ADD $8, R3, R11 // add r11, r3, #8
 	WORD $0xf4cb980f // vst1.32 {d25[0]}, [r11]
-l39:
+l42:
 	ADD R4, R3, R3 // add r3, r3, r4
-	B l30
-l31:
+	B l33
+l34:
 	WORD $0xf34eedf6 // vmul.f32 q15, q15, q11
 	WORD $0xf4c3e80f // vst1.32 {d30[0]}, [r3]
 	CMP $1, R1 // cmp r1, #1
-	BEQ l40 // beq l40
+	BEQ l43 // beq l43
 	ADD $4, R3, R11 // add r11, r3, #4
 	WORD $0xf4cbe88f // vst1.32 {d30[1]}, [r11]
 	CMP $2, R1 // cmp r1, #2
-	BEQ l40 // beq l40
+	BEQ l43 // beq l43
 	ADD $8, R3, R11 // add r11, r3, #8
 	WORD $0xf4cbf80f // vst1.32 {d31[0]}, [r11]
-l40:
+l43:
 	ADD R4, R3, R3 // add r3, r3, r4
 	WORD $0xf34ccdf6 // vmul.f32 q14, q14, q11
 	WORD $0xf4c3c80f // vst1.32 {d28[0]}, [r3]
 	CMP $1, R1 // cmp r1, #1
-	BEQ l41 // beq l41
+	BEQ l44 // beq l44
 	ADD $4, R3, R11 // add r11, r3, #4
 	WORD $0xf4cbc88f // vst1.32 {d28[1]}, [r11]
 	CMP $2, R1 // cmp r1, #2
-	BEQ l41 // beq l41
+	BEQ l44 // beq l44
 	ADD $8, R3, R11 // add r11, r3, #8
 	WORD $0xf4cbd80f // vst1.32 {d29[0]}, [r11]
-l41:
+l44:
 	ADD R4, R3, R3 // add r3, r3, r4
 	WORD $0xf34aadf6 // vmul.f32 q13, q13, q11
 	WORD $0xf4c3a80f // vst1.32 {d26[0]}, [r3]
 	CMP $1, R1 // cmp r1, #1
-	BEQ l42 // beq l42
+	BEQ l45 // beq l45
 	ADD $4, R3, R11 // add r11, r3, #4
 	WORD $0xf4cba88f // vst1.32 {d26[1]}, [r11]
 	CMP $2, R1 // cmp r1, #2
-	BEQ l42 // beq l42
+	BEQ l45 // beq l45
 	ADD $8, R3, R11 // add r11, r3, #8
 	WORD $0xf4cbb80f // vst1.32 {d27[0]}, [r11]
-l42:
+l45:
 	ADD R4, R3, R3 // add r3, r3, r4
 	WORD $0xf3488df6 // vmul.f32 q12, q12, q11
 	WORD $0xf4c3880f // vst1.32 {d24[0]}, [r3]
 	CMP $1, R1 // cmp r1, #1
-	BEQ l43 // beq l43
+	BEQ l46 // beq l46
 	ADD $4, R3, R11 // add r11, r3, #4
 	WORD $0xf4cb888f // vst1.32 {d24[1]}, [r11]
 	CMP $2, R1 // cmp r1, #2
-	BEQ l43 // beq l43
+	BEQ l46 // beq l46
 	ADD $8, R3, R11 // add r11, r3, #8
 	WORD $0xf4cb980f // vst1.32 {d25[0]}, [r11]
-l43:
+l46:
 	ADD R4, R3, R3 // add r3, r3, r4
-l30:
-l26:
+l33:
+l29:
 	CMP $4, R0 // cmp r0, #4
 	BEQ l1 // beq l1
 	MOVW ldc+56(FP), R1
@@ -1612,13 +1622,13 @@ l26:
 	BGE l3 // bge l3
 l2:
 	CMP $1, R0 // cmp r0, #1
-	BLT l44 // blt l44
-l45:
+	BLT l47 // blt l47
+l48:
 	MOVW n+40(FP), R1
 	MOVW $0, R2
 	CMP $16, R1 // cmp r1, #16
-	BLT l46 // blt l46
-l47:
+	BLT l50 // blt l50
+l51:
 	// Tile of 1×16.
 	WORD $0xf34ee1fe // veor q15, q15, q15
 	WORD $0xf34cc1fc // veor q14, q14, q14
@@ -1633,8 +1643,8 @@ l47:
 	SLL $2, R6
 	MOVW k+44(FP), R7
 	CMP $1, R7 // cmp r7, #1
-	BLT l48 // blt l48
-l49:
+	BLT l52 // blt l52
+l53:
 	WORD $0xf4a30c8f // vld1.32 {d0[]}, [r3]
 	WORD $0xf4656a8f // vld1.32 {d22, d23}, [r5]
 	ADD $16, R5, R11 // add r11, r5, #16
@@ -1650,8 +1660,8 @@ l49:
 	WORD $0xf3e2a1c0 // vmla.f32 q13, q9, d0[0]
 	WORD $0xf3e081c0 // vmla.f32 q12, q8, d0[0]
 	SUB.S $1, R7 // subs r7, r7, #1
-	BNE l49 // bne l49
-l48:
+	BNE l53 // bne l53
+l52:
 	MOVW c_base+24(FP), R3
 	ADD R2, R3, R3 // add r3, r3, r2
 	MOVW ldc+56(FP), R4
@@ -1661,7 +1671,7 @@ l48:
 	MOVW beta+64(FP), R5
 	AND $2147483647, R5
 	CMP $0, R5 // cmp r5, #0
-	BEQ l51 // beq l51
+	BEQ l55 // beq l55
 	MOVW beta+64(FP), R6
 	WORD $0xeea46b90 // vdup.32 q10, r6
 	WORD $0xf34eedf6 // vmul.f32 q15, q15, q11
@@ -1687,8 +1697,8 @@ l48:
 	ADD $48, R3, R11 // add r11, r3, #48
 	WORD $0xf44b8a8f // vst1.32 {d24, d25}, [r11]
 	ADD R4, R3, R3 // add r3, r3, r4
-	B l50
-l51:
+	B l54
+l55:
 	WORD $0xf34eedf6 // vmul.f32 q15, q15, q11
 	WORD $0xf443ea8f // vst1.32 {d30, d31}, [r3]
 	WORD $0xf34ccdf6 // vmul.f32 q14, q14, q11
@@ -1701,15 +1711,16 @@ l51:
 	ADD $48, R3, R11 // add r11, r3, #48
 	WORD $0xf44b8a8f // vst1.32 {d24, d25}, [r11]
 	ADD R4, R3, R3 // add r3, r3, r4
-l50:
+l54:
 	ADD $64, R2, R2 // add r2, r2, #64
 	SUB $16, R1, R1 // sub r1, r1, #16
 	CMP $16, R1 // cmp r1, #16
-	BGE l47 // bge l47
-l46:
+	BGE l51 // bge l51
+l50:
+l49:
 	CMP $8, R1 // cmp r1, #8
-	BLT l52 // blt l52
-l53:
+	BLT l57 // blt l57
+l58:
 	// Tile of 1×8.
 	WORD $0xf34ee1fe // veor q15, q15, q15
 	WORD $0xf34cc1fc // veor q14, q14, q14
@@ -1722,8 +1733,8 @@ l53:
 	SLL $2, R6
 	MOVW k+44(FP), R7
 	CMP $1, R7 // cmp r7, #1
-	BLT l54 // blt l54
-l55:
+	BLT l59 // blt l59
+l60:
 	WORD $0xf4a30c8f // vld1.32 {d0[]}, [r3]
 	WORD $0xf465aa8f // vld1.32 {d26, d27}, [r5]
 	ADD $16, R5, R11 // add r11, r5, #16
@@ -1733,8 +1744,8 @@ l55:
 	WORD $0xf3eae1c0 // vmla.f32 q15, q13, d0[0]
 	WORD $0xf3e8c1c0 // vmla.f32 q14, q12, d0[0]
 	SUB.S $1, R7 // subs r7, r7, #1
-	BNE l55 // bne l55
-l54:
+	BNE l60 // bne l60
+l59:
 	MOVW c_base+24(FP), R3
 	ADD R2, R3, R3 // add r3, r3, r2
 	MOVW ldc+56(FP), R4
@@ -1744,7 +1755,7 @@ l54:
 	MOVW beta+64(FP), R5
 	AND $2147483647, R5
 	CMP $0, R5 // cmp r5, #0
-	BEQ l57 // beq l57
+	BEQ l62 // beq l62
 	MOVW beta+64(FP), R6
 	WORD $0xeea86b90 // vdup.32 q12, r6
 	WORD $0xf34eedfa // vmul.f32 q15, q15, q13
@@ -1758,23 +1769,24 @@ l54:
 	ADD $16, R3, R11 // add r11, r3, #16
 	WORD $0xf44bca8f // vst1.32 {d28, d29}, [r11]
 	ADD R4, R3, R3 // add r3, r3, r4
-	B l56
-l57:
+	B l61
+l62:
 	WORD $0xf34eedfa // vmul.f32 q15, q15, q13
 	WORD $0xf443ea8f // vst1.32 {d30, d31}, [r3]
 	WORD $0xf34ccdfa // vmul.f32 q14, q14, q13
 	ADD $16, R3, R11 // add r11, r3, #16
 	WORD $0xf44bca8f // vst1.32 {d28, d29}, [r11]
 	ADD R4, R3, R3 // add r3, r3, r4
-l56:
+l61:
 	ADD $32, R2, R2 // add r2, r2, #32
 	SUB $8, R1, R1 // sub r1, r1, #8
 	CMP $8, R1 // cmp r1, #8
-	BGE l53 // bge l53
-l52:
+	BGE l58 // bge l58
+l57:
+l56:
 	CMP $4, R1 // cmp r1, #4
-	BLT l58 // blt l58
-l59:
+	BLT l64 // blt l64
+l65:
 	// Tile of 1×4.
 	WORD $0xf34ee1fe // veor q15, q15, q15
 	MOVW a_base+0(FP), R3
@@ -1786,77 +1798,16 @@ l59:
 	SLL $2, R6
 	MOVW k+44(FP), R7
 	CMP $1, R7 // cmp r7, #1
-	BLT l60 // blt l60
-l61:
+	BLT l66 // blt l66
+l67:
 	WORD $0xf4a30c8f // vld1.32 {d0[]}, [r3]
 	WORD $0xf465ca8f // vld1.32 {d28, d29}, [r5]
 	ADD R6, R5, R5 // add r5, r5, r6
 	ADD R4, R3, R3 // add r3, r3, r4
 	WORD $0xf3ece1c0 // vmla.f32 q15, q14, d0[0]
 	SUB.S $1, R7 // subs r7, r7, #1
-	BNE l61 // bne l61
-l60:
-	MOVW c_base+24(FP), R3
-	ADD R2, R3, R3 // add r3, r3, r2
-	MOVW ldc+56(FP), R4
-	SLL $2, R4
-	MOVW alpha+60(FP), R5
-	WORD $0xeeac5b90 // vdup.32 q14, r5
-	MOVW beta+64(FP), R5
-	AND $2147483647, R5
-	CMP $0, R5 // cmp r5, #0
-	BEQ l63 // beq l63
-	MOVW beta+64(FP), R6
-	WORD $0xeeaa6b90 // vdup.32 q13, r6
-	WORD $0xf34eedfc // vmul.f32 q15, q15, q14
-	WORD $0xf4638a8f // vld1.32 {d24, d25}, [r3]
-	WORD $0xf248edfa // vmla.f32 q15, q12, q13
-	WORD $0xf443ea8f // vst1.32 {d30, d31}, [r3]
-	ADD R4, R3, R3 // add r3, r3, r4
-	B l62
-l63:
-	WORD $0xf34eedfc // vmul.f32 q15, q15, q14
-	WORD $0xf443ea8f // vst1.32 {d30, d31}, [r3]
-	ADD R4, R3, R3 // add r3, r3, r4
-l62:
-	ADD $16, R2, R2 // add r2, r2, #16
-	SUB $4, R1, R1 // sub r1, r1, #4
-	CMP $4, R1 // cmp r1, #4
-	BGE l59 // bge l59
-l58:
-	CMP $0, R1 // cmp r1, #0
-	BEQ l64 // beq l64
-	// Tile of 1×4.
-	WORD $0xf34ee1fe // veor q15, q15, q15
-	MOVW a_base+0(FP), R3
-	MOVW lda+48(FP), R4
-	SLL $2, R4
-	MOVW b_base+12(FP), R5
-	ADD R2, R5, R5 // add r5, r5, r2
-	MOVW ldb+52(FP), R6
-	SLL $2, R6
-	MOVW k+44(FP), R7
-	CMP $1, R7 // cmp r7, #1
-	BLT l65 // blt l65
+	BNE l67 // bne l67
 l66:
-	WORD $0xf4a30c8f // vld1.32 {d0[]}, [r3]
-	WORD $0xf34cc1fc // veor q14, q14, q14
-	WORD $0xf4e5c80f // vld1.32 {d28[0]}, [r5]
-	CMP $1, R1 // cmp r1, #1
-	BEQ l67 // beq l67
-	ADD $4, R5, R11 // add r11, r5, #4
-	WORD $0xf4ebc88f // vld1.32 {d28[1]}, [r11]
-	CMP $2, R1 // cmp r1, #2
-	BEQ l67 // beq l67
-	ADD $8, R5, R11 // add r11, r5, #8
-	WORD $0xf4ebd80f // vld1.32 {d29[0]}, [r11]
-l67:
-	ADD R6, R5, R5 // add r5, r5, r6
-	ADD R4, R3, R3 // add r3, r3, r4
-	WORD $0xf3ece1c0 // vmla.f32 q15, q14, d0[0]
-	SUB.S $1, R7 // subs r7, r7, #1
-	BNE l66 // bne l66
-l65:
 	MOVW c_base+24(FP), R3
 	ADD R2, R3, R3 // add r3, r3, r2
 	MOVW ldc+56(FP), R4
@@ -1870,45 +1821,107 @@ l65:
 	MOVW beta+64(FP), R6
 	WORD $0xeeaa6b90 // vdup.32 q13, r6
 	WORD $0xf34eedfc // vmul.f32 q15, q15, q14
-	WORD $0xf34881f8 // veor q12, q12, q12
-	WORD $0xf4e3880f // vld1.32 {d24[0]}, [r3]
-	CMP $1, R1 // cmp r1, #1
-	BEQ l70 // beq l70
-	ADD $4, R3, R11 // add r11, r3, #4
-	WORD $0xf4eb888f // vld1.32 {d24[1]}, [r11]
-	CMP $2, R1 // cmp r1, #2
-	BEQ l70 // beq l70
-	ADD $8, R3, R11 // add r11, r3, #8
-	WORD $0xf4eb980f // vld1.32 {d25[0]}, [r11]
-l70:
+	WORD $0xf4638a8f // vld1.32 {d24, d25}, [r3]
 	WORD $0xf248edfa // vmla.f32 q15, q12, q13
-	WORD $0xf4c3e80f // vst1.32 {d30[0]}, [r3]
-	CMP $1, R1 // cmp r1, #1
-	BEQ l71 // beq l71
-	ADD $4, R3, R11 // add r11, r3, #4
-	WORD $0xf4cbe88f // vst1.32 {d30[1]}, [r11]
-	CMP $2, R1 // cmp r1, #2
-	BEQ l71 // beq l71
-	ADD $8, R3, R11 // add r11, r3, #8
-	WORD $0xf4cbf80f // vst1.32 {d31[0]}, [r11]
-l71:
+	WORD $0xf443ea8f // vst1.32 {d30, d31}, [r3]
 	ADD R4, R3, R3 // add r3, r3, r4
 	B l68
 l69:
 	WORD $0xf34eedfc // vmul.f32 q15, q15, q14
+	WORD $0xf443ea8f // vst1.32 {d30, d31}, [r3]
+	ADD R4, R3, R3 // add r3, r3, r4
+l68:
+	ADD $16, R2, R2 // add r2, r2, #16
+	SUB $4, R1, R1 // sub r1, r1, #4
+	CMP $4, R1 // cmp r1, #4
+	BGE l65 // bge l65
+l64:
+l63:
+	CMP $0, R1 // cmp r1, #0
+	BEQ l70 // beq l70
+	// Tile of 1×4.
+	WORD $0xf34ee1fe // veor q15, q15, q15
+	MOVW a_base+0(FP), R3
+	MOVW lda+48(FP), R4
+	SLL $2, R4
+	MOVW b_base+12(FP), R5
+	ADD R2, R5, R5 // add r5, r5, r2
+	MOVW ldb+52(FP), R6
+	SLL $2, R6
+	MOVW k+44(FP), R7
+	CMP $1, R7 // cmp r7, #1
+	BLT l71 // blt l71
+l72:
+	WORD $0xf4a30c8f // vld1.32 {d0[]}, [r3]
+	WORD $0xf34cc1fc // veor q14, q14, q14
+	WORD $0xf4e5c80f // vld1.32 {d28[0]}, [r5]
+	CMP $1, R1 // cmp r1, #1
+	BEQ l73 // beq l73
+	ADD $4, R5, R11 // add r11, r5, #4
+	WORD $0xf4ebc88f // vld1.32 {d28[1]}, [r11]
+	CMP $2, R1 // cmp r1, #2
+	BEQ l73 // beq l73
+	ADD $8, R5, R11 // add r11, r5, #8
+	WORD $0xf4ebd80f // vld1.32 {d29[0]}, [r11]
+l73:
+	ADD R6, R5, R5 // add r5, r5, r6
+	ADD R4, R3, R3 // add r3, r3, r4
+	WORD $0xf3ece1c0 // vmla.f32 q15, q14, d0[0]
+	SUB.S $1, R7 // subs r7, r7, #1
+	BNE l72 // bne l72
+l71:
+	MOVW c_base+24(FP), R3
+	ADD R2, R3, R3 // add r3, r3, r2
+	MOVW ldc+56(FP), R4
+	SLL $2, R4
+	MOVW alpha+60(FP), R5
+	WORD $0xeeac5b90 // vdup.32 q14, r5
+	MOVW beta+64(FP), R5
+	AND $2147483647, R5
+	CMP $0, R5 // cmp r5, #0
+	BEQ l75 // beq l75
+	MOVW beta+64(FP), R6
+	WORD $0xeeaa6b90 // vdup.32 q13, r6
+	WORD $0xf34eedfc // vmul.f32 q15, q15, q14
+	WORD $0xf34881f8 // veor q12, q12, q12
+	WORD $0xf4e3880f // vld1.32 {d24[0]}, [r3]
+	CMP $1, R1 // cmp r1, #1
+	BEQ l76 // beq l76
+	ADD $4, R3, R11 // add r11, r3, #4
+	WORD $0xf4eb888f // vld1.32 {d24[1]}, [r11]
+	CMP $2, R1 // cmp r1, #2
+	BEQ l76 // beq l76
+	ADD $8, R3, R11 // add r11, r3, #8
+	WORD $0xf4eb980f // vld1.32 {d25[0]}, [r11]
+l76:
+	WORD $0xf248edfa // vmla.f32 q15, q12, q13
 	WORD $0xf4c3e80f // vst1.32 {d30[0]}, [r3]
 	CMP $1, R1 // cmp r1, #1
-	BEQ l72 // beq l72
+	BEQ l77 // beq l77
 	ADD $4, R3, R11 // add r11, r3, #4
 	WORD $0xf4cbe88f // vst1.32 {d30[1]}, [r11]
 	CMP $2, R1 // cmp r1, #2
-	BEQ l72 // beq l72
+	BEQ l77 // beq l77
 	ADD $8, R3, R11 // add r11, r3, #8
 	WORD $0xf4cbf80f // vst1.32 {d31[0]}, [r11]
-l72:
+l77:
 	ADD R4, R3, R3 // add r3, r3, r4
-l68:
-l64:
+	B l74
+l75:
+	WORD $0xf34eedfc // vmul.f32 q15, q15, q14
+	WORD $0xf4c3e80f // vst1.32 {d30[0]}, [r3]
+	CMP $1, R1 // cmp r1, #1
+	BEQ l78 // beq l78
+	ADD $4, R3, R11 // add r11, r3, #4
+	WORD $0xf4cbe88f // vst1.32 {d30[1]}, [r11]
+	CMP $2, R1 // cmp r1, #2
+	BEQ l78 // beq l78
+	ADD $8, R3, R11 // add r11, r3, #8
+	WORD $0xf4cbf80f // vst1.32 {d31[0]}, [r11]
+l78:
+	ADD R4, R3, R3 // add r3, r3, r4
+l74:
+l70:
 	CMP $1, R0 // cmp r0, #1
 	BEQ l1 // beq l1
 	MOVW ldc+56(FP), R1
@@ -1927,8 +1940,8 @@ l64:
 	ADD R6, R5, R5 // add r5, r5, r6
 	MOVW R5, a_base+0(FP)
 	SUB.S $1, R0 // subs r0, r0, #1
-	BNE l45 // bne l45
-l44:
+	BNE l48 // bne l48
+l47:
 l1:
 	RET
 

@@ -11,8 +11,8 @@ l3:
 	MOVD n+80(FP), R1
 	MOVD $0, R2
 	CMP $8, R1 // cmp x1, #8
-	BLT l4 // blt l4
-l5:
+	BLT l5 // blt l5
+l6:
 	// Tile of 8×8.
 	WORD $0x6e3f1fff // eor v31.16b, v31.16b, v31.16b
 	WORD $0x6e3e1fde // eor v30.16b, v30.16b, v30.16b
@@ -46,8 +46,8 @@ l5:
 	ADD R4, R12, R13 // add x13, x12, x4
 	MOVD k+88(FP), R14
 	CMP $4, R14 // cmp x14, #4
-	BLT l6 // blt l6
-l7:
+	BLT l7 // blt l7
+l8:
 	FMOVQ 0(R5), F15 // ldr q15, [x5, #0]
 	FMOVQ 16(R5), F14 // ldr q14, [x5, #16]
 	ADD R6, R5, R5 // add x5, x5, x6
@@ -142,11 +142,11 @@ l7:
 	WORD $0x4fa71910 // fmla v16.4s, v8.4s, v7.s[3]
 	SUB $4, R14, R14 // sub x14, x14, #4
 	CMP $4, R14 // cmp x14, #4
-	BGE l7 // bge l7
-l6:
+	BGE l8 // bge l8
+l7:
 	CMP $1, R14 // cmp x14, #1
-	BLT l8 // blt l8
-l9:
+	BLT l9 // blt l9
+l10:
 	FMOVS 0(R3), F0 // ldr s0, [x3, #0]
 	FMOVQ 0(R5), F15 // ldr q15, [x5, #0]
 	FMOVQ 16(R5), F14 // ldr q14, [x5, #16]
@@ -183,8 +183,8 @@ l9:
 	WORD $0x4f8611d2 // fmla v18.4s, v14.4s, v6.s[0]
 	WORD $0x4f8711d0 // fmla v16.4s, v14.4s, v7.s[0]
 	SUBS $1, R14 // subs x14, x14, #1
-	BNE l9 // bne l9
-l8:
+	BNE l10 // bne l10
+l9:
 	MOVD c_base+48(FP), R3
 	ADD R2, R3, R3 // add x3, x3, x2
 	MOVD ldc+112(FP), R4
@@ -194,7 +194,7 @@ l8:
 	MOVWU beta+124(FP), R5
 	AND $2147483647, R5
 	CMP $0, R5 // cmp x5, #0
-	BEQ l11 // beq l11
+	BEQ l12 // beq l12
 	MOVWU beta+124(FP), R6
 	WORD $0x4e040cce // dup v14.4s, w6
 	WORD $0x6e2fdfff // fmul v31.4s, v31.4s, v15.4s
@@ -269,8 +269,8 @@ l8:
 	WORD $0x4e2ecdb0 // fmla v16.4s, v13.4s, v14.4s
 	FMOVQ F16, 16(R3)
 	ADD R4, R3, R3 // add x3, x3, x4
-	B l10
-l11:
+	B l11
+l12:
 	WORD $0x6e2fdfff // fmul v31.4s, v31.4s, v15.4s
 	FMOVQ F31, 0(R3)
 	WORD $0x6e2fdfde // fmul v30.4s, v30.4s, v15.4s
@@ -311,15 +311,16 @@ l11:
 	WORD $0x6e2fde10 // fmul v16.4s, v16.4s, v15.4s
 	FMOVQ F16, 16(R3)
 	ADD R4, R3, R3 // add x3, x3, x4
-l10:
+l11:
 	ADD $32, R2, R2 // add x2, x2, #32
 	SUB $8, R1, R1 // sub x1, x1, #8
 	CMP $8, R1 // cmp x1, #8
-	BGE l5 // bge l5
+	BGE l6 // bge l6
+l5:
 l4:
 	CMP $4, R1 // cmp x1, #4
-	BLT l12 // blt l12
-l13:
+	BLT l14 // blt l14
+l15:
 	// Tile of 8×4.
 	WORD $0x6e3f1fff // eor v31.16b, v31.16b, v31.16b
 	WORD $0x6e3e1fde // eor v30.16b, v30.16b, v30.16b
@@ -345,8 +346,8 @@ l13:
 	ADD R4, R12, R13 // add x13, x12, x4
 	MOVD k+88(FP), R14
 	CMP $1, R14 // cmp x14, #1
-	BLT l14 // blt l14
-l15:
+	BLT l16 // blt l16
+l17:
 	FMOVS 0(R3), F0 // ldr s0, [x3, #0]
 	FMOVQ 0(R5), F23 // ldr q23, [x5, #0]
 	ADD R6, R5, R5 // add x5, x5, x6
@@ -374,8 +375,8 @@ l15:
 	WORD $0x4f8612f9 // fmla v25.4s, v23.4s, v6.s[0]
 	WORD $0x4f8712f8 // fmla v24.4s, v23.4s, v7.s[0]
 	SUBS $1, R14 // subs x14, x14, #1
-	BNE l15 // bne l15
-l14:
+	BNE l17 // bne l17
+l16:
 	MOVD c_base+48(FP), R3
 	ADD R2, R3, R3 // add x3, x3, x2
 	MOVD ldc+112(FP), R4
@@ -385,7 +386,7 @@ l14:
 	MOVWU beta+124(FP), R5
 	AND $2147483647, R5
 	CMP $0, R5 // cmp x5, #0
-	BEQ l17 // beq l17
+	BEQ l19 // beq l19
 	MOVWU beta+124(FP), R6
 	WORD $0x4e040cd6 // dup v22.4s, w6
 	WORD $0x6e37dfff // fmul v31.4s, v31.4s, v23.4s
@@ -428,8 +429,8 @@ l14:
 	WORD $0x4e36ceb8 // fmla v24.4s, v21.4s, v22.4s
 	FMOVQ F24, 0(R3)
 	ADD R4, R3, R3 // add x3, x3, x4
-	B l16
-l17:
+	B l18
+l19:
 	WORD $0x6e37dfff // fmul v31.4s, v31.4s, v23.4s
 	FMOVQ F31, 0(R3)
 	ADD R4, R3, R3 // add x3, x3, x4
@@ -454,14 +455,15 @@ l17:
 	WORD $0x6e37df18 // fmul v24.4s, v24.4s, v23.4s
 	FMOVQ F24, 0(R3)
 	ADD R4, R3, R3 // add x3, x3, x4
-l16:
+l18:
 	ADD $16, R2, R2 // add x2, x2, #16
 	SUB $4, R1, R1 // sub x1, x1, #4
 	CMP $4, R1 // cmp x1, #4
-	BGE l13 // bge l13
-l12:
+	BGE l15 // bge l15
+l14:
+l13:
 	CMP $0, R1 // cmp x1, #0
-	BEQ l18 // beq l18
+	BEQ l20 // beq l20
 	// Tile of 8×4.
 	WORD $0x6e3f1fff // eor v31.16b, v31.16b, v31.16b
 	WORD $0x6e3e1fde // eor v30.16b, v30.16b, v30.16b
@@ -487,20 +489,20 @@ l12:
 	ADD R4, R12, R13 // add x13, x12, x4
 	MOVD k+88(FP), R14
 	CMP $1, R14 // cmp x14, #1
-	BLT l19 // blt l19
-l20:
+	BLT l21 // blt l21
+l22:
 	FMOVS 0(R3), F0 // ldr s0, [x3, #0]
 	WORD $0x6e371ef7 // eor v23.16b, v23.16b, v23.16b
 	WORD $0x0d4080b7 // ld1 {v23.s}[0], [x5]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l21 // beq l21
+	BEQ l23 // beq l23
 	ADD $4, R5, R26 // add x26, x5, #4
 	WORD $0x0d409357 // ld1 {v23.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l21 // beq l21
+	BEQ l23 // beq l23
 	ADD $8, R5, R26 // add x26, x5, #8
 	WORD $0x4d408357 // ld1 {v23.s}[2], [x26]
-l21:
+l23:
 	ADD R6, R5, R5 // add x5, x5, x6
 	FMOVS 0(R7), F1 // ldr s1, [x7, #0]
 	FMOVS 0(R8), F2 // ldr s2, [x8, #0]
@@ -526,8 +528,8 @@ l21:
 	WORD $0x4f8612f9 // fmla v25.4s, v23.4s, v6.s[0]
 	WORD $0x4f8712f8 // fmla v24.4s, v23.4s, v7.s[0]
 	SUBS $1, R14 // subs x14, x14, #1
-	BNE l20 // bne l20
-l19:
+	BNE l22 // bne l22
+l21:
 	MOVD c_base+48(FP), R3
 	ADD R2, R3, R3 // add x3, x3, x2
 	MOVD ldc+112(FP), R4
@@ -537,34 +539,10 @@ l19:
 	MOVWU beta+124(FP), R5
 	AND $2147483647, R5
 	CMP $0, R5 // cmp x5, #0
-	BEQ l23 // beq l23
+	BEQ l25 // beq l25
 	MOVWU beta+124(FP), R6
 	WORD $0x4e040cd6 // dup v22.4s, w6
 	WORD $0x6e37dfff // fmul v31.4s, v31.4s, v23.4s
-	WORD $0x6e351eb5 // eor v21.16b, v21.16b, v21.16b
-	WORD $0x0d408075 // ld1 {v21.s}[0], [x3]
-	CMP $1, R1 // cmp x1, #1
-	BEQ l24 // beq l24
-	ADD $4, R3, R26 // add x26, x3, #4
-	WORD $0x0d409355 // ld1 {v21.s}[1], [x26]
-	CMP $2, R1 // cmp x1, #2
-	BEQ l24 // beq l24
-	ADD $8, R3, R26 // add x26, x3, #8
-	WORD $0x4d408355 // ld1 {v21.s}[2], [x26]
-l24:
-	WORD $0x4e36cebf // fmla v31.4s, v21.4s, v22.4s
-	WORD $0x0d00807f // st1 {v31.s}[0], [x3]
-	CMP $1, R1 // cmp x1, #1
-	BEQ l25 // beq l25
-	ADD $4, R3, R26 // add x26, x3, #4
-	WORD $0x0d00935f // st1 {v31.s}[1], [x26]
-	CMP $2, R1 // cmp x1, #2
-	BEQ l25 // beq l25
-	ADD $8, R3, R26 // add x26, x3, #8
-	WORD $0x4d00835f // st1 {v31.s}[2], [x26]
-l25:
-	ADD R4, R3, R3 // add x3, x3, x4
-	WORD $0x6e37dfde // fmul v30.4s, v30.4s, v23.4s
 	WORD $0x6e351eb5 // eor v21.16b, v21.16b, v21.16b
 	WORD $0x0d408075 // ld1 {v21.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
@@ -576,19 +554,19 @@ l25:
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d408355 // ld1 {v21.s}[2], [x26]
 l26:
-	WORD $0x4e36cebe // fmla v30.4s, v21.4s, v22.4s
-	WORD $0x0d00807e // st1 {v30.s}[0], [x3]
+	WORD $0x4e36cebf // fmla v31.4s, v21.4s, v22.4s
+	WORD $0x0d00807f // st1 {v31.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
 	BEQ l27 // beq l27
 	ADD $4, R3, R26 // add x26, x3, #4
-	WORD $0x0d00935e // st1 {v30.s}[1], [x26]
+	WORD $0x0d00935f // st1 {v31.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
 	BEQ l27 // beq l27
 	ADD $8, R3, R26 // add x26, x3, #8
-	WORD $0x4d00835e // st1 {v30.s}[2], [x26]
+	WORD $0x4d00835f // st1 {v31.s}[2], [x26]
 l27:
 	ADD R4, R3, R3 // add x3, x3, x4
-	WORD $0x6e37dfbd // fmul v29.4s, v29.4s, v23.4s
+	WORD $0x6e37dfde // fmul v30.4s, v30.4s, v23.4s
 	WORD $0x6e351eb5 // eor v21.16b, v21.16b, v21.16b
 	WORD $0x0d408075 // ld1 {v21.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
@@ -600,19 +578,19 @@ l27:
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d408355 // ld1 {v21.s}[2], [x26]
 l28:
-	WORD $0x4e36cebd // fmla v29.4s, v21.4s, v22.4s
-	WORD $0x0d00807d // st1 {v29.s}[0], [x3]
+	WORD $0x4e36cebe // fmla v30.4s, v21.4s, v22.4s
+	WORD $0x0d00807e // st1 {v30.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
 	BEQ l29 // beq l29
 	ADD $4, R3, R26 // add x26, x3, #4
-	WORD $0x0d00935d // st1 {v29.s}[1], [x26]
+	WORD $0x0d00935e // st1 {v30.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
 	BEQ l29 // beq l29
 	ADD $8, R3, R26 // add x26, x3, #8
-	WORD $0x4d00835d // st1 {v29.s}[2], [x26]
+	WORD $0x4d00835e // st1 {v30.s}[2], [x26]
 l29:
 	ADD R4, R3, R3 // add x3, x3, x4
-	WORD $0x6e37df9c // fmul v28.4s, v28.4s, v23.4s
+	WORD $0x6e37dfbd // fmul v29.4s, v29.4s, v23.4s
 	WORD $0x6e351eb5 // eor v21.16b, v21.16b, v21.16b
 	WORD $0x0d408075 // ld1 {v21.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
@@ -624,19 +602,19 @@ l29:
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d408355 // ld1 {v21.s}[2], [x26]
 l30:
-	WORD $0x4e36cebc // fmla v28.4s, v21.4s, v22.4s
-	WORD $0x0d00807c // st1 {v28.s}[0], [x3]
+	WORD $0x4e36cebd // fmla v29.4s, v21.4s, v22.4s
+	WORD $0x0d00807d // st1 {v29.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
 	BEQ l31 // beq l31
 	ADD $4, R3, R26 // add x26, x3, #4
-	WORD $0x0d00935c // st1 {v28.s}[1], [x26]
+	WORD $0x0d00935d // st1 {v29.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
 	BEQ l31 // beq l31
 	ADD $8, R3, R26 // add x26, x3, #8
-	WORD $0x4d00835c // st1 {v28.s}[2], [x26]
+	WORD $0x4d00835d // st1 {v29.s}[2], [x26]
 l31:
 	ADD R4, R3, R3 // add x3, x3, x4
-	WORD $0x6e37df7b // fmul v27.4s, v27.4s, v23.4s
+	WORD $0x6e37df9c // fmul v28.4s, v28.4s, v23.4s
 	WORD $0x6e351eb5 // eor v21.16b, v21.16b, v21.16b
 	WORD $0x0d408075 // ld1 {v21.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
@@ -648,19 +626,19 @@ l31:
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d408355 // ld1 {v21.s}[2], [x26]
 l32:
-	WORD $0x4e36cebb // fmla v27.4s, v21.4s, v22.4s
-	WORD $0x0d00807b // st1 {v27.s}[0], [x3]
+	WORD $0x4e36cebc // fmla v28.4s, v21.4s, v22.4s
+	WORD $0x0d00807c // st1 {v28.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
 	BEQ l33 // beq l33
 	ADD $4, R3, R26 // add x26, x3, #4
-	WORD $0x0d00935b // st1 {v27.s}[1], [x26]
+	WORD $0x0d00935c // st1 {v28.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
 	BEQ l33 // beq l33
 	ADD $8, R3, R26 // add x26, x3, #8
-	WORD $0x4d00835b // st1 {v27.s}[2], [x26]
+	WORD $0x4d00835c // st1 {v28.s}[2], [x26]
 l33:
 	ADD R4, R3, R3 // add x3, x3, x4
-	WORD $0x6e37df5a // fmul v26.4s, v26.4s, v23.4s
+	WORD $0x6e37df7b // fmul v27.4s, v27.4s, v23.4s
 	WORD $0x6e351eb5 // eor v21.16b, v21.16b, v21.16b
 	WORD $0x0d408075 // ld1 {v21.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
@@ -672,19 +650,19 @@ l33:
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d408355 // ld1 {v21.s}[2], [x26]
 l34:
-	WORD $0x4e36ceba // fmla v26.4s, v21.4s, v22.4s
-	WORD $0x0d00807a // st1 {v26.s}[0], [x3]
+	WORD $0x4e36cebb // fmla v27.4s, v21.4s, v22.4s
+	WORD $0x0d00807b // st1 {v27.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
 	BEQ l35 // beq l35
 	ADD $4, R3, R26 // add x26, x3, #4
-	WORD $0x0d00935a // st1 {v26.s}[1], [x26]
+	WORD $0x0d00935b // st1 {v27.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
 	BEQ l35 // beq l35
 	ADD $8, R3, R26 // add x26, x3, #8
-	WORD $0x4d00835a // st1 {v26.s}[2], [x26]
+	WORD $0x4d00835b // st1 {v27.s}[2], [x26]
 l35:
 	ADD R4, R3, R3 // add x3, x3, x4
-	WORD $0x6e37df39 // fmul v25.4s, v25.4s, v23.4s
+	WORD $0x6e37df5a // fmul v26.4s, v26.4s, v23.4s
 	WORD $0x6e351eb5 // eor v21.16b, v21.16b, v21.16b
 	WORD $0x0d408075 // ld1 {v21.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
@@ -696,19 +674,19 @@ l35:
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d408355 // ld1 {v21.s}[2], [x26]
 l36:
-	WORD $0x4e36ceb9 // fmla v25.4s, v21.4s, v22.4s
-	WORD $0x0d008079 // st1 {v25.s}[0], [x3]
+	WORD $0x4e36ceba // fmla v26.4s, v21.4s, v22.4s
+	WORD $0x0d00807a // st1 {v26.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
 	BEQ l37 // beq l37
 	ADD $4, R3, R26 // add x26, x3, #4
-	WORD $0x0d009359 // st1 {v25.s}[1], [x26]
+	WORD $0x0d00935a // st1 {v26.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
 	BEQ l37 // beq l37
 	ADD $8, R3, R26 // add x26, x3, #8
-	WORD $0x4d008359 // st1 {v25.s}[2], [x26]
+	WORD $0x4d00835a // st1 {v26.s}[2], [x26]
 l37:
 	ADD R4, R3, R3 // add x3, x3, x4
-	WORD $0x6e37df18 // fmul v24.4s, v24.4s, v23.4s
+	WORD $0x6e37df39 // fmul v25.4s, v25.4s, v23.4s
 	WORD $0x6e351eb5 // eor v21.16b, v21.16b, v21.16b
 	WORD $0x0d408075 // ld1 {v21.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
@@ -720,118 +698,142 @@ l37:
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d408355 // ld1 {v21.s}[2], [x26]
 l38:
+	WORD $0x4e36ceb9 // fmla v25.4s, v21.4s, v22.4s
+	WORD $0x0d008079 // st1 {v25.s}[0], [x3]
+	CMP $1, R1 // cmp x1, #1
+	BEQ l39 // beq l39
+	ADD $4, R3, R26 // add x26, x3, #4
+	WORD $0x0d009359 // st1 {v25.s}[1], [x26]
+	CMP $2, R1 // cmp x1, #2
+	BEQ l39 // beq l39
+	ADD $8, R3, R26 // add x26, x3, #8
+	WORD $0x4d008359 // st1 {v25.s}[2], [x26]
+l39:
+	ADD R4, R3, R3 // add x3, x3, x4
+	WORD $0x6e37df18 // fmul v24.4s, v24.4s, v23.4s
+	WORD $0x6e351eb5 // eor v21.16b, v21.16b, v21.16b
+	WORD $0x0d408075 // ld1 {v21.s}[0], [x3]
+	CMP $1, R1 // cmp x1, #1
+	BEQ l40 // beq l40
+	ADD $4, R3, R26 // add x26, x3, #4
+	WORD $0x0d409355 // ld1 {v21.s}[1], [x26]
+	CMP $2, R1 // cmp x1, #2
+	BEQ l40 // beq l40
+	ADD $8, R3, R26 // add x26, x3, #8
+	WORD $0x4d408355 // ld1 {v21.s}[2], [x26]
+l40:
 	WORD $0x4e36ceb8 // fmla v24.4s, v21.4s, v22.4s
 	WORD $0x0d008078 // st1 {v24.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l39 // beq l39
+	BEQ l41 // beq l41
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d009358 // st1 {v24.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l39 // beq l39
+	BEQ l41 // beq l41
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d008358 // st1 {v24.s}[2], [x26]
-l39:
+l41:
 	ADD R4, R3, R3 // add x3, x3, x4
-	B l22
-l23:
+	B l24
+l25:
 	WORD $0x6e37dfff // fmul v31.4s, v31.4s, v23.4s
 	WORD $0x0d00807f // st1 {v31.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l40 // beq l40
+	BEQ l42 // beq l42
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d00935f // st1 {v31.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l40 // beq l40
+	BEQ l42 // beq l42
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d00835f // st1 {v31.s}[2], [x26]
-l40:
+l42:
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x6e37dfde // fmul v30.4s, v30.4s, v23.4s
 	WORD $0x0d00807e // st1 {v30.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l41 // beq l41
+	BEQ l43 // beq l43
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d00935e // st1 {v30.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l41 // beq l41
+	BEQ l43 // beq l43
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d00835e // st1 {v30.s}[2], [x26]
-l41:
+l43:
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x6e37dfbd // fmul v29.4s, v29.4s, v23.4s
 	WORD $0x0d00807d // st1 {v29.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l42 // beq l42
+	BEQ l44 // beq l44
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d00935d // st1 {v29.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l42 // beq l42
+	BEQ l44 // beq l44
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d00835d // st1 {v29.s}[2], [x26]
-l42:
+l44:
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x6e37df9c // fmul v28.4s, v28.4s, v23.4s
 	WORD $0x0d00807c // st1 {v28.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l43 // beq l43
+	BEQ l45 // beq l45
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d00935c // st1 {v28.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l43 // beq l43
+	BEQ l45 // beq l45
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d00835c // st1 {v28.s}[2], [x26]
-l43:
+l45:
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x6e37df7b // fmul v27.4s, v27.4s, v23.4s
 	WORD $0x0d00807b // st1 {v27.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l44 // beq l44
+	BEQ l46 // beq l46
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d00935b // st1 {v27.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l44 // beq l44
+	BEQ l46 // beq l46
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d00835b // st1 {v27.s}[2], [x26]
-l44:
+l46:
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x6e37df5a // fmul v26.4s, v26.4s, v23.4s
 	WORD $0x0d00807a // st1 {v26.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l45 // beq l45
+	BEQ l47 // beq l47
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d00935a // st1 {v26.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l45 // beq l45
+	BEQ l47 // beq l47
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d00835a // st1 {v26.s}[2], [x26]
-l45:
+l47:
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x6e37df39 // fmul v25.4s, v25.4s, v23.4s
 	WORD $0x0d008079 // st1 {v25.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l46 // beq l46
+	BEQ l48 // beq l48
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d009359 // st1 {v25.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l46 // beq l46
+	BEQ l48 // beq l48
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d008359 // st1 {v25.s}[2], [x26]
-l46:
+l48:
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x6e37df18 // fmul v24.4s, v24.4s, v23.4s
 	WORD $0x0d008078 // st1 {v24.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l47 // beq l47
+	BEQ l49 // beq l49
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d009358 // st1 {v24.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l47 // beq l47
+	BEQ l49 // beq l49
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d008358 // st1 {v24.s}[2], [x26]
-l47:
+l49:
 	ADD R4, R3, R3 // add x3, x3, x4
-l22:
-l18:
+l24:
+l20:
 	CMP $8, R0 // cmp x0, #8
 	BEQ l1 // beq l1
 	MOVD ldc+112(FP), R1
@@ -853,13 +855,13 @@ l18:
 	BGE l3 // bge l3
 l2:
 	CMP $4, R0 // cmp x0, #4
-	BLT l48 // blt l48
-l49:
+	BLT l50 // blt l50
+l51:
 	MOVD n+80(FP), R1
 	MOVD $0, R2
 	CMP $16, R1 // cmp x1, #16
-	BLT l50 // blt l50
-l51:
+	BLT l53 // blt l53
+l54:
 	// Tile of 4×16.
 	WORD $0x6e3f1fff // eor v31.16b, v31.16b, v31.16b
 	WORD $0x6e3e1fde // eor v30.16b, v30.16b, v30.16b
@@ -889,8 +891,8 @@ l51:
 	ADD R4, R8, R9 // add x9, x8, x4
 	MOVD k+88(FP), R10
 	CMP $1, R10 // cmp x10, #1
-	BLT l52 // blt l52
-l53:
+	BLT l55 // blt l55
+l56:
 	FMOVS 0(R3), F0 // ldr s0, [x3, #0]
 	FMOVQ 0(R5), F15 // ldr q15, [x5, #0]
 	FMOVQ 16(R5), F14 // ldr q14, [x5, #16]
@@ -921,8 +923,8 @@ l53:
 	WORD $0x4f821194 // fmla v20.4s, v12.4s, v2.s[0]
 	WORD $0x4f831190 // fmla v16.4s, v12.4s, v3.s[0]
 	SUBS $1, R10 // subs x10, x10, #1
-	BNE l53 // bne l53
-l52:
+	BNE l56 // bne l56
+l55:
 	MOVD c_base+48(FP), R3
 	ADD R2, R3, R3 // add x3, x3, x2
 	MOVD ldc+112(FP), R4
@@ -932,7 +934,7 @@ l52:
 	MOVWU beta+124(FP), R5
 	AND $2147483647, R5
 	CMP $0, R5 // cmp x5, #0
-	BEQ l55 // beq l55
+	BEQ l58 // beq l58
 	MOVWU beta+124(FP), R6
 	WORD $0x4e040cce // dup v14.4s, w6
 	WORD $0x6e2fdfff // fmul v31.4s, v31.4s, v15.4s
@@ -1003,8 +1005,8 @@ l52:
 	WORD $0x4e2ecdb0 // fmla v16.4s, v13.4s, v14.4s
 	FMOVQ F16, 48(R3)
 	ADD R4, R3, R3 // add x3, x3, x4
-	B l54
-l55:
+	B l57
+l58:
 	WORD $0x6e2fdfff // fmul v31.4s, v31.4s, v15.4s
 	FMOVQ F31, 0(R3)
 	WORD $0x6e2fdfde // fmul v30.4s, v30.4s, v15.4s
@@ -1041,15 +1043,16 @@ l55:
 	WORD $0x6e2fde10 // fmul v16.4s, v16.4s, v15.4s
 	FMOVQ F16, 48(R3)
 	ADD R4, R3, R3 // add x3, x3, x4
-l54:
+l57:
 	ADD $64, R2, R2 // add x2, x2, #64
 	SUB $16, R1, R1 // sub x1, x1, #16
 	CMP $16, R1 // cmp x1, #16
-	BGE l51 // bge l51
-l50:
+	BGE l54 // bge l54
+l53:
+l52:
 	CMP $8, R1 // cmp x1, #8
-	BLT l56 // blt l56
-l57:
+	BLT l60 // blt l60
+l61:
 	// Tile of 4×8.
 	WORD $0x6e3f1fff // eor v31.16b, v31.16b, v31.16b
 	WORD $0x6e3e1fde // eor v30.16b, v30.16b, v30.16b
@@ -1071,8 +1074,8 @@ l57:
 	ADD R4, R8, R9 // add x9, x8, x4
 	MOVD k+88(FP), R10
 	CMP $1, R10 // cmp x10, #1
-	BLT l58 // blt l58
-l59:
+	BLT l62 // blt l62
+l63:
 	FMOVS 0(R3), F0 // ldr s0, [x3, #0]
 	FMOVQ 0(R5), F23 // ldr q23, [x5, #0]
 	FMOVQ 16(R5), F22 // ldr q22, [x5, #16]
@@ -1093,8 +1096,8 @@ l59:
 	WORD $0x4f8212da // fmla v26.4s, v22.4s, v2.s[0]
 	WORD $0x4f8312d8 // fmla v24.4s, v22.4s, v3.s[0]
 	SUBS $1, R10 // subs x10, x10, #1
-	BNE l59 // bne l59
-l58:
+	BNE l63 // bne l63
+l62:
 	MOVD c_base+48(FP), R3
 	ADD R2, R3, R3 // add x3, x3, x2
 	MOVD ldc+112(FP), R4
@@ -1104,7 +1107,7 @@ l58:
 	MOVWU beta+124(FP), R5
 	AND $2147483647, R5
 	CMP $0, R5 // cmp x5, #0
-	BEQ l61 // beq l61
+	BEQ l65 // beq l65
 	MOVWU beta+124(FP), R6
 	WORD $0x4e040cd6 // dup v22.4s, w6
 	WORD $0x6e37dfff // fmul v31.4s, v31.4s, v23.4s
@@ -1143,8 +1146,8 @@ l58:
 	WORD $0x4e36ceb8 // fmla v24.4s, v21.4s, v22.4s
 	FMOVQ F24, 16(R3)
 	ADD R4, R3, R3 // add x3, x3, x4
-	B l60
-l61:
+	B l64
+l65:
 	WORD $0x6e37dfff // fmul v31.4s, v31.4s, v23.4s
 	FMOVQ F31, 0(R3)
 	WORD $0x6e37dfde // fmul v30.4s, v30.4s, v23.4s
@@ -1165,105 +1168,16 @@ l61:
 	WORD $0x6e37df18 // fmul v24.4s, v24.4s, v23.4s
 	FMOVQ F24, 16(R3)
 	ADD R4, R3, R3 // add x3, x3, x4
-l60:
+l64:
 	ADD $32, R2, R2 // add x2, x2, #32
 	SUB $8, R1, R1 // sub x1, x1, #8
 	CMP $8, R1 // cmp x1, #8
-	BGE l57 // bge l57
-l56:
+	BGE l61 // bge l61
+l60:
+l59:
 	CMP $4, R1 // cmp x1, #4
-	BLT l62 // blt l62
-l63:
-	// Tile of 4×4.
-	WORD $0x6e3f1fff // eor v31.16b, v31.16b, v31.16b
-	WORD $0x6e3e1fde // eor v30.16b, v30.16b, v30.16b
-	WORD $0x6e3d1fbd // eor v29.16b, v29.16b, v29.16b
-	WORD $0x6e3c1f9c // eor v28.16b, v28.16b, v28.16b
-	MOVD a_base+0(FP), R3
-	MOVD lda+96(FP), R4
-	LSL $2, R4
-	MOVD b_base+24(FP), R5
-	ADD R2, R5, R5 // add x5, x5, x2
-	MOVD ldb+104(FP), R6
-	LSL $2, R6
-	ADD R4, R3, R7 // add x7, x3, x4
-	ADD R4, R7, R8 // add x8, x7, x4
-	ADD R4, R8, R9 // add x9, x8, x4
-	MOVD k+88(FP), R10
-	CMP $1, R10 // cmp x10, #1
-	BLT l64 // blt l64
-l65:
-	FMOVS 0(R3), F0 // ldr s0, [x3, #0]
-	FMOVQ 0(R5), F27 // ldr q27, [x5, #0]
-	ADD R6, R5, R5 // add x5, x5, x6
-	FMOVS 0(R7), F1 // ldr s1, [x7, #0]
-	FMOVS 0(R8), F2 // ldr s2, [x8, #0]
-	FMOVS 0(R9), F3 // ldr s3, [x9, #0]
-	ADD $4, R3, R3 // add x3, x3, #4
-	ADD $4, R7, R7 // add x7, x7, #4
-	ADD $4, R8, R8 // add x8, x8, #4
-	ADD $4, R9, R9 // add x9, x9, #4
-	WORD $0x4f80137f // fmla v31.4s, v27.4s, v0.s[0]
-	WORD $0x4f81137e // fmla v30.4s, v27.4s, v1.s[0]
-	WORD $0x4f82137d // fmla v29.4s, v27.4s, v2.s[0]
-	WORD $0x4f83137c // fmla v28.4s, v27.4s, v3.s[0]
-	SUBS $1, R10 // subs x10, x10, #1
-	BNE l65 // bne l65
-l64:
-	MOVD c_base+48(FP), R3
-	ADD R2, R3, R3 // add x3, x3, x2
-	MOVD ldc+112(FP), R4
-	LSL $2, R4
-	MOVWU alpha+120(FP), R5
-	WORD $0x4e040cbb // dup v27.4s, w5
-	MOVWU beta+124(FP), R5
-	AND $2147483647, R5
-	CMP $0, R5 // cmp x5, #0
-	BEQ l67 // beq l67
-	MOVWU beta+124(FP), R6
-	WORD $0x4e040cda // dup v26.4s, w6
-	WORD $0x6e3bdfff // fmul v31.4s, v31.4s, v27.4s
-	FMOVQ 0(R3), F25 // ldr q25, [x3, #0]
-	WORD $0x4e3acf3f // fmla v31.4s, v25.4s, v26.4s
-	FMOVQ F31, 0(R3)
-	ADD R4, R3, R3 // add x3, x3, x4
-	WORD $0x6e3bdfde // fmul v30.4s, v30.4s, v27.4s
-	FMOVQ 0(R3), F25 // ldr q25, [x3, #0]
-	WORD $0x4e3acf3e // fmla v30.4s, v25.4s, v26.4s
-	FMOVQ F30, 0(R3)
-	ADD R4, R3, R3 // add x3, x3, x4
-	WORD $0x6e3bdfbd // fmul v29.4s, v29.4s, v27.4s
-	FMOVQ 0(R3), F25 // ldr q25, [x3, #0]
-	WORD $0x4e3acf3d // fmla v29.4s, v25.4s, v26.4s
-	FMOVQ F29, 0(R3)
-	ADD R4, R3, R3 // add x3, x3, x4
-	WORD $0x6e3bdf9c // fmul v28.4s, v28.4s, v27.4s
-	FMOVQ 0(R3), F25 // ldr q25, [x3, #0]
-	WORD $0x4e3acf3c // fmla v28.4s, v25.4s, v26.4s
-	FMOVQ F28, 0(R3)
-	ADD R4, R3, R3 // add x3, x3, x4
-	B l66
-l67:
-	WORD $0x6e3bdfff // fmul v31.4s, v31.4s, v27.4s
-	FMOVQ F31, 0(R3)
-	ADD R4, R3, R3 // add x3, x3, x4
-	WORD $0x6e3bdfde // fmul v30.4s, v30.4s, v27.4s
-	FMOVQ F30, 0(R3)
-	ADD R4, R3, R3 // add x3, x3, x4
-	WORD $0x6e3bdfbd // fmul v29.4s, v29.4s, v27.4s
-	FMOVQ F29, 0(R3)
-	ADD R4, R3, R3 // add x3, x3, x4
-	WORD $0x6e3bdf9c // fmul v28.4s, v28.4s, v27.4s
-	FMOVQ F28, 0(R3)
-	ADD R4, R3, R3 // add x3, x3, x4
-l66:
-	ADD $16, R2, R2 // add x2, x2, #16
-	SUB $4, R1, R1 // sub x1, x1, #4
-	CMP $4, R1 // cmp x1, #4
-	BGE l63 // bge l63
-l62:
-	CMP $0, R1 // cmp x1, #0
-	BEQ l68 // beq l68
+	BLT l67 // blt l67
+l68:
 	// Tile of 4×4.
 	WORD $0x6e3f1fff // eor v31.16b, v31.16b, v31.16b
 	WORD $0x6e3e1fde // eor v30.16b, v30.16b, v30.16b
@@ -1284,17 +1198,7 @@ l62:
 	BLT l69 // blt l69
 l70:
 	FMOVS 0(R3), F0 // ldr s0, [x3, #0]
-	WORD $0x6e3b1f7b // eor v27.16b, v27.16b, v27.16b
-	WORD $0x0d4080bb // ld1 {v27.s}[0], [x5]
-	CMP $1, R1 // cmp x1, #1
-	BEQ l71 // beq l71
-	ADD $4, R5, R26 // add x26, x5, #4
-	WORD $0x0d40935b // ld1 {v27.s}[1], [x26]
-	CMP $2, R1 // cmp x1, #2
-	BEQ l71 // beq l71
-	ADD $8, R5, R26 // add x26, x5, #8
-	WORD $0x4d40835b // ld1 {v27.s}[2], [x26]
-l71:
+	FMOVQ 0(R5), F27 // ldr q27, [x5, #0]
 	ADD R6, R5, R5 // add x5, x5, x6
 	FMOVS 0(R7), F1 // ldr s1, [x7, #0]
 	FMOVS 0(R8), F2 // ldr s2, [x8, #0]
@@ -1319,132 +1223,171 @@ l69:
 	MOVWU beta+124(FP), R5
 	AND $2147483647, R5
 	CMP $0, R5 // cmp x5, #0
+	BEQ l72 // beq l72
+	MOVWU beta+124(FP), R6
+	WORD $0x4e040cda // dup v26.4s, w6
+	WORD $0x6e3bdfff // fmul v31.4s, v31.4s, v27.4s
+	FMOVQ 0(R3), F25 // ldr q25, [x3, #0]
+	WORD $0x4e3acf3f // fmla v31.4s, v25.4s, v26.4s
+	FMOVQ F31, 0(R3)
+	ADD R4, R3, R3 // add x3, x3, x4
+	WORD $0x6e3bdfde // fmul v30.4s, v30.4s, v27.4s
+	FMOVQ 0(R3), F25 // ldr q25, [x3, #0]
+	WORD $0x4e3acf3e // fmla v30.4s, v25.4s, v26.4s
+	FMOVQ F30, 0(R3)
+	ADD R4, R3, R3 // add x3, x3, x4
+	WORD $0x6e3bdfbd // fmul v29.4s, v29.4s, v27.4s
+	FMOVQ 0(R3), F25 // ldr q25, [x3, #0]
+	WORD $0x4e3acf3d // fmla v29.4s, v25.4s, v26.4s
+	FMOVQ F29, 0(R3)
+	ADD R4, R3, R3 // add x3, x3, x4
+	WORD $0x6e3bdf9c // fmul v28.4s, v28.4s, v27.4s
+	FMOVQ 0(R3), F25 // ldr q25, [x3, #0]
+	WORD $0x4e3acf3c // fmla v28.4s, v25.4s, v26.4s
+	FMOVQ F28, 0(R3)
+	ADD R4, R3, R3 // add x3, x3, x4
+	B l71
+l72:
+	WORD $0x6e3bdfff // fmul v31.4s, v31.4s, v27.4s
+	FMOVQ F31, 0(R3)
+	ADD R4, R3, R3 // add x3, x3, x4
+	WORD $0x6e3bdfde // fmul v30.4s, v30.4s, v27.4s
+	FMOVQ F30, 0(R3)
+	ADD R4, R3, R3 // add x3, x3, x4
+	WORD $0x6e3bdfbd // fmul v29.4s, v29.4s, v27.4s
+	FMOVQ F29, 0(R3)
+	ADD R4, R3, R3 // add x3, x3, x4
+	WORD $0x6e3bdf9c // fmul v28.4s, v28.4s, v27.4s
+	FMOVQ F28, 0(R3)
+	ADD R4, R3, R3 // add x3, x3, x4
+l71:
+	ADD $16, R2, R2 // add x2, x2, #16
+	SUB $4, R1, R1 // sub x1, x1, #4
+	CMP $4, R1 // cmp x1, #4
+	BGE l68 // bge l68
+l67:
+l66:
+	CMP $0, R1 // cmp x1, #0
 	BEQ l73 // beq l73
+	// Tile of 4×4.
+	WORD $0x6e3f1fff // eor v31.16b, v31.16b, v31.16b
+	WORD $0x6e3e1fde // eor v30.16b, v30.16b, v30.16b
+	WORD $0x6e3d1fbd // eor v29.16b, v29.16b, v29.16b
+	WORD $0x6e3c1f9c // eor v28.16b, v28.16b, v28.16b
+	MOVD a_base+0(FP), R3
+	MOVD lda+96(FP), R4
+	LSL $2, R4
+	MOVD b_base+24(FP), R5
+	ADD R2, R5, R5 // add x5, x5, x2
+	MOVD ldb+104(FP), R6
+	LSL $2, R6
+	ADD R4, R3, R7 // add x7, x3, x4
+	ADD R4, R7, R8 // add x8, x7, x4
+	ADD R4, R8, R9 // add x9, x8, x4
+	MOVD k+88(FP), R10
+	CMP $1, R10 // cmp x10, #1
+	BLT l74 // blt l74
+l75:
+	FMOVS 0(R3), F0 // ldr s0, [x3, #0]
+	WORD $0x6e3b1f7b // eor v27.16b, v27.16b, v27.16b
+	WORD $0x0d4080bb // ld1 {v27.s}[0], [x5]
+	CMP $1, R1 // cmp x1, #1
+	BEQ l76 // beq l76
+	ADD $4, R5, R26 // add x26, x5, #4
+	WORD $0x0d40935b // ld1 {v27.s}[1], [x26]
+	CMP $2, R1 // cmp x1, #2
+	BEQ l76 // beq l76
+	ADD $8, R5, R26 // add x26, x5, #8
+	WORD $0x4d40835b // ld1 {v27.s}[2], [x26]
+l76:
+	ADD R6, R5, R5 // add x5, x5, x6
+	FMOVS 0(R7), F1 // ldr s1, [x7, #0]
+	FMOVS 0(R8), F2 // ldr s2, [x8, #0]
+	FMOVS 0(R9), F3 // ldr s3, [x9, #0]
+	ADD $4, R3, R3 // add x3, x3, #4
+	ADD $4, R7, R7 // add x7, x7, #4
+	ADD $4, R8, R8 // add x8, x8, #4
+	ADD $4, R9, R9 // add x9, x9, #4
+	WORD $0x4f80137f // fmla v31.4s, v27.4s, v0.s[0]
+	WORD $0x4f81137e // fmla v30.4s, v27.4s, v1.s[0]
+	WORD $0x4f82137d // fmla v29.4s, v27.4s, v2.s[0]
+	WORD $0x4f83137c // fmla v28.4s, v27.4s, v3.s[0]
+	SUBS $1, R10 // subs x10, x10, #1
+	BNE l75 // bne l75
+l74:
+	MOVD c_base+48(FP), R3
+	ADD R2, R3, R3 // add x3, x3, x2
+	MOVD ldc+112(FP), R4
+	LSL $2, R4
+	MOVWU alpha+120(FP), R5
+	WORD $0x4e040cbb // dup v27.4s, w5
+	MOVWU beta+124(FP), R5
+	AND $2147483647, R5
+	CMP $0, R5 // cmp x5, #0
+	BEQ l78 // beq l78
 	MOVWU beta+124(FP), R6
 	WORD $0x4e040cda // dup v26.4s, w6
 	WORD $0x6e3bdfff // fmul v31.4s, v31.4s, v27.4s
 	WORD $0x6e391f39 // eor v25.16b, v25.16b, v25.16b
 	WORD $0x0d408079 // ld1 {v25.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l74 // beq l74
+	BEQ l79 // beq l79
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d409359 // ld1 {v25.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l74 // beq l74
+	BEQ l79 // beq l79
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d408359 // ld1 {v25.s}[2], [x26]
-l74:
+l79:
 	WORD $0x4e3acf3f // fmla v31.4s, v25.4s, v26.4s
 	WORD $0x0d00807f // st1 {v31.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l75 // beq l75
+	BEQ l80 // beq l80
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d00935f // st1 {v31.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l75 // beq l75
+	BEQ l80 // beq l80
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d00835f // st1 {v31.s}[2], [x26]
-l75:
+l80:
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x6e3bdfde // fmul v30.4s, v30.4s, v27.4s
 	WORD $0x6e391f39 // eor v25.16b, v25.16b, v25.16b
 	WORD $0x0d408079 // ld1 {v25.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l76 // beq l76
+	BEQ l81 // beq l81
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d409359 // ld1 {v25.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l76 // beq l76
+	BEQ l81 // beq l81
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d408359 // ld1 {v25.s}[2], [x26]
-l76:
+l81:
 	WORD $0x4e3acf3e // fmla v30.4s, v25.4s, v26.4s
 	WORD $0x0d00807e // st1 {v30.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l77 // beq l77
+	BEQ l82 // beq l82
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d00935e // st1 {v30.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l77 // beq l77
+	BEQ l82 // beq l82
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d00835e // st1 {v30.s}[2], [x26]
-l77:
-	ADD R4, R3, R3 // add x3, x3, x4
-	WORD $0x6e3bdfbd // fmul v29.4s, v29.4s, v27.4s
-	WORD $0x6e391f39 // eor v25.16b, v25.16b, v25.16b
-	WORD $0x0d408079 // ld1 {v25.s}[0], [x3]
-	CMP $1, R1 // cmp x1, #1
-	BEQ l78 // beq l78
-	ADD $4, R3, R26 // add x26, x3, #4
-	WORD $0x0d409359 // ld1 {v25.s}[1], [x26]
-	CMP $2, R1 // cmp x1, #2
-	BEQ l78 // beq l78
-	ADD $8, R3, R26 // add x26, x3, #8
-	WORD $0x4d408359 // ld1 {v25.s}[2], [x26]
-l78:
-	WORD $0x4e3acf3d // fmla v29.4s, v25.4s, v26.4s
-	WORD $0x0d00807d // st1 {v29.s}[0], [x3]
-	CMP $1, R1 // cmp x1, #1
-	BEQ l79 // beq l79
-	ADD $4, R3, R26 // add x26, x3, #4
-	WORD $0x0d00935d // st1 {v29.s}[1], [x26]
-	CMP $2, R1 // cmp x1, #2
-	BEQ l79 // beq l79
-	ADD $8, R3, R26 // add x26, x3, #8
-	WORD $0x4d00835d // st1 {v29.s}[2], [x26]
-l79:
-	ADD R4, R3, R3 // add x3, x3, x4
-	WORD $0x6e3bdf9c // fmul v28.4s, v28.4s, v27.4s
-	WORD $0x6e391f39 // eor v25.16b, v25.16b, v25.16b
-	WORD $0x0d408079 // ld1 {v25.s}[0], [x3]
-	CMP $1, R1 // cmp x1, #1
-	BEQ l80 // beq l80
-	ADD $4, R3, R26 // add x26, x3, #4
-	WORD $0x0d409359 // ld1 {v25.s}[1], [x26]
-	CMP $2, R1 // cmp x1, #2
-	BEQ l80 // beq l80
-	ADD $8, R3, R26 // add x26, x3, #8
-	WORD $0x4d408359 // ld1 {v25.s}[2], [x26]
-l80:
-	WORD $0x4e3acf3c // fmla v28.4s, v25.4s, v26.4s
-	WORD $0x0d00807c // st1 {v28.s}[0], [x3]
-	CMP $1, R1 // cmp x1, #1
-	BEQ l81 // beq l81
-	ADD $4, R3, R26 // add x26, x3, #4
-	WORD $0x0d00935c // st1 {v28.s}[1], [x26]
-	CMP $2, R1 // cmp x1, #2
-	BEQ l81 // beq l81
-	ADD $8, R3, R26 // add x26, x3, #8
-	WORD $0x4d00835c // st1 {v28.s}[2], [x26]
-l81:
-	ADD R4, R3, R3 // add x3, x3, x4
-	B l72
-l73:
-	WORD $0x6e3bdfff // fmul v31.4s, v31.4s, v27.4s
-	WORD $0x0d00807f // st1 {v31.s}[0], [x3]
-	CMP $1, R1 // cmp x1, #1
-	BEQ l82 // beq l82
-	ADD $4, R3, R26 // add x26, x3, #4
-	WORD $0x0d00935f // st1 {v31.s}[1], [x26]
-	CMP $2, R1 // cmp x1, #2
-	BEQ l82 // beq l82
-	ADD $8, R3, R26 // add x26, x3, #8
-	WORD $0x4d00835f // st1 {v31.s}[2], [x26]
 l82:
 	ADD R4, R3, R3 // add x3, x3, x4
-	WORD $0x6e3bdfde // fmul v30.4s, v30.4s, v27.4s
-	WORD $0x0d00807e // st1 {v30.s}[0], [x3]
+	WORD $0x6e3bdfbd // fmul v29.4s, v29.4s, v27.4s
+	WORD $0x6e391f39 // eor v25.16b, v25.16b, v25.16b
+	WORD $0x0d408079 // ld1 {v25.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
 	BEQ l83 // beq l83
 	ADD $4, R3, R26 // add x26, x3, #4
-	WORD $0x0d00935e // st1 {v30.s}[1], [x26]
+	WORD $0x0d409359 // ld1 {v25.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
 	BEQ l83 // beq l83
 	ADD $8, R3, R26 // add x26, x3, #8
-	WORD $0x4d00835e // st1 {v30.s}[2], [x26]
+	WORD $0x4d408359 // ld1 {v25.s}[2], [x26]
 l83:
-	ADD R4, R3, R3 // add x3, x3, x4
-	WORD $0x6e3bdfbd // fmul v29.4s, v29.4s, v27.4s
+	WORD $0x4e3acf3d // fmla v29.4s, v25.4s, v26.4s
 	WORD $0x0d00807d // st1 {v29.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
 	BEQ l84 // beq l84
@@ -1457,19 +1400,81 @@ l83:
 l84:
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x6e3bdf9c // fmul v28.4s, v28.4s, v27.4s
-	WORD $0x0d00807c // st1 {v28.s}[0], [x3]
+	WORD $0x6e391f39 // eor v25.16b, v25.16b, v25.16b
+	WORD $0x0d408079 // ld1 {v25.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
 	BEQ l85 // beq l85
 	ADD $4, R3, R26 // add x26, x3, #4
-	WORD $0x0d00935c // st1 {v28.s}[1], [x26]
+	WORD $0x0d409359 // ld1 {v25.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
 	BEQ l85 // beq l85
 	ADD $8, R3, R26 // add x26, x3, #8
-	WORD $0x4d00835c // st1 {v28.s}[2], [x26]
+	WORD $0x4d408359 // ld1 {v25.s}[2], [x26]
 l85:
+	WORD $0x4e3acf3c // fmla v28.4s, v25.4s, v26.4s
+	WORD $0x0d00807c // st1 {v28.s}[0], [x3]
+	CMP $1, R1 // cmp x1, #1
+	BEQ l86 // beq l86
+	ADD $4, R3, R26 // add x26, x3, #4
+	WORD $0x0d00935c // st1 {v28.s}[1], [x26]
+	CMP $2, R1 // cmp x1, #2
+	BEQ l86 // beq l86
+	ADD $8, R3, R26 // add x26, x3, #8
+	WORD $0x4d00835c // st1 {v28.s}[2], [x26]
+l86:
 	ADD R4, R3, R3 // add x3, x3, x4
-l72:
-l68:
+	B l77
+l78:
+	WORD $0x6e3bdfff // fmul v31.4s, v31.4s, v27.4s
+	WORD $0x0d00807f // st1 {v31.s}[0], [x3]
+	CMP $1, R1 // cmp x1, #1
+	BEQ l87 // beq l87
+	ADD $4, R3, R26 // add x26, x3, #4
+	WORD $0x0d00935f // st1 {v31.s}[1], [x26]
+	CMP $2, R1 // cmp x1, #2
+	BEQ l87 // beq l87
+	ADD $8, R3, R26 // add x26, x3, #8
+	WORD $0x4d00835f // st1 {v31.s}[2], [x26]
+l87:
+	ADD R4, R3, R3 // add x3, x3, x4
+	WORD $0x6e3bdfde // fmul v30.4s, v30.4s, v27.4s
+	WORD $0x0d00807e // st1 {v30.s}[0], [x3]
+	CMP $1, R1 // cmp x1, #1
+	BEQ l88 // beq l88
+	ADD $4, R3, R26 // add x26, x3, #4
+	WORD $0x0d00935e // st1 {v30.s}[1], [x26]
+	CMP $2, R1 // cmp x1, #2
+	BEQ l88 // beq l88
+	ADD $8, R3, R26 // add x26, x3, #8
+	WORD $0x4d00835e // st1 {v30.s}[2], [x26]
+l88:
+	ADD R4, R3, R3 // add x3, x3, x4
+	WORD $0x6e3bdfbd // fmul v29.4s, v29.4s, v27.4s
+	WORD $0x0d00807d // st1 {v29.s}[0], [x3]
+	CMP $1, R1 // cmp x1, #1
+	BEQ l89 // beq l89
+	ADD $4, R3, R26 // add x26, x3, #4
+	WORD $0x0d00935d // st1 {v29.s}[1], [x26]
+	CMP $2, R1 // cmp x1, #2
+	BEQ l89 // beq l89
+	ADD $8, R3, R26 // add x26, x3, #8
+	WORD $0x4d00835d // st1 {v29.s}[2], [x26]
+l89:
+	ADD R4, R3, R3 // add x3, x3, x4
+	WORD $0x6e3bdf9c // fmul v28.4s, v28.4s, v27.4s
+	WORD $0x0d00807c // st1 {v28.s}[0], [x3]
+	CMP $1, R1 // cmp x1, #1
+	BEQ l90 // beq l90
+	ADD $4, R3, R26 // add x26, x3, #4
+	WORD $0x0d00935c // st1 {v28.s}[1], [x26]
+	CMP $2, R1 // cmp x1, #2
+	BEQ l90 // beq l90
+	ADD $8, R3, R26 // add x26, x3, #8
+	WORD $0x4d00835c // st1 {v28.s}[2], [x26]
+l90:
+	ADD R4, R3, R3 // add x3, x3, x4
+l77:
+l73:
 	CMP $4, R0 // cmp x0, #4
 	BEQ l1 // beq l1
 	MOVD ldc+112(FP), R1
@@ -1488,16 +1493,16 @@ l68:
 	MOVD R5, a_base+0(FP)
 	SUB $4, R0, R0 // sub x0, x0, #4
 	CMP $4, R0 // cmp x0, #4
-	BGE l49 // bge l49
-l48:
+	BGE l51 // bge l51
+l50:
 	CMP $1, R0 // cmp x0, #1
-	BLT l86 // blt l86
-l87:
+	BLT l91 // blt l91
+l92:
 	MOVD n+80(FP), R1
 	MOVD $0, R2
 	CMP $16, R1 // cmp x1, #16
-	BLT l88 // blt l88
-l89:
+	BLT l94 // blt l94
+l95:
 	// Tile of 1×16.
 	WORD $0x6e3f1fff // eor v31.16b, v31.16b, v31.16b
 	WORD $0x6e3e1fde // eor v30.16b, v30.16b, v30.16b
@@ -1512,8 +1517,8 @@ l89:
 	LSL $2, R6
 	MOVD k+88(FP), R7
 	CMP $1, R7 // cmp x7, #1
-	BLT l90 // blt l90
-l91:
+	BLT l96 // blt l96
+l97:
 	FMOVS 0(R3), F0 // ldr s0, [x3, #0]
 	FMOVQ 0(R5), F27 // ldr q27, [x5, #0]
 	FMOVQ 16(R5), F26 // ldr q26, [x5, #16]
@@ -1526,8 +1531,8 @@ l91:
 	WORD $0x4f80133d // fmla v29.4s, v25.4s, v0.s[0]
 	WORD $0x4f80131c // fmla v28.4s, v24.4s, v0.s[0]
 	SUBS $1, R7 // subs x7, x7, #1
-	BNE l91 // bne l91
-l90:
+	BNE l97 // bne l97
+l96:
 	MOVD c_base+48(FP), R3
 	ADD R2, R3, R3 // add x3, x3, x2
 	MOVD ldc+112(FP), R4
@@ -1537,7 +1542,7 @@ l90:
 	MOVWU beta+124(FP), R5
 	AND $2147483647, R5
 	CMP $0, R5 // cmp x5, #0
-	BEQ l93 // beq l93
+	BEQ l99 // beq l99
 	MOVWU beta+124(FP), R6
 	WORD $0x4e040cda // dup v26.4s, w6
 	WORD $0x6e3bdfff // fmul v31.4s, v31.4s, v27.4s
@@ -1557,8 +1562,8 @@ l90:
 	WORD $0x4e3acf3c // fmla v28.4s, v25.4s, v26.4s
 	FMOVQ F28, 48(R3)
 	ADD R4, R3, R3 // add x3, x3, x4
-	B l92
-l93:
+	B l98
+l99:
 	WORD $0x6e3bdfff // fmul v31.4s, v31.4s, v27.4s
 	FMOVQ F31, 0(R3)
 	WORD $0x6e3bdfde // fmul v30.4s, v30.4s, v27.4s
@@ -1568,15 +1573,16 @@ l93:
 	WORD $0x6e3bdf9c // fmul v28.4s, v28.4s, v27.4s
 	FMOVQ F28, 48(R3)
 	ADD R4, R3, R3 // add x3, x3, x4
-l92:
+l98:
 	ADD $64, R2, R2 // add x2, x2, #64
 	SUB $16, R1, R1 // sub x1, x1, #16
 	CMP $16, R1 // cmp x1, #16
-	BGE l89 // bge l89
-l88:
+	BGE l95 // bge l95
+l94:
+l93:
 	CMP $8, R1 // cmp x1, #8
-	BLT l94 // blt l94
-l95:
+	BLT l101 // blt l101
+l102:
 	// Tile of 1×8.
 	WORD $0x6e3f1fff // eor v31.16b, v31.16b, v31.16b
 	WORD $0x6e3e1fde // eor v30.16b, v30.16b, v30.16b
@@ -1589,8 +1595,8 @@ l95:
 	LSL $2, R6
 	MOVD k+88(FP), R7
 	CMP $1, R7 // cmp x7, #1
-	BLT l96 // blt l96
-l97:
+	BLT l103 // blt l103
+l104:
 	FMOVS 0(R3), F0 // ldr s0, [x3, #0]
 	FMOVQ 0(R5), F29 // ldr q29, [x5, #0]
 	FMOVQ 16(R5), F28 // ldr q28, [x5, #16]
@@ -1599,8 +1605,8 @@ l97:
 	WORD $0x4f8013bf // fmla v31.4s, v29.4s, v0.s[0]
 	WORD $0x4f80139e // fmla v30.4s, v28.4s, v0.s[0]
 	SUBS $1, R7 // subs x7, x7, #1
-	BNE l97 // bne l97
-l96:
+	BNE l104 // bne l104
+l103:
 	MOVD c_base+48(FP), R3
 	ADD R2, R3, R3 // add x3, x3, x2
 	MOVD ldc+112(FP), R4
@@ -1610,7 +1616,7 @@ l96:
 	MOVWU beta+124(FP), R5
 	AND $2147483647, R5
 	CMP $0, R5 // cmp x5, #0
-	BEQ l99 // beq l99
+	BEQ l106 // beq l106
 	MOVWU beta+124(FP), R6
 	WORD $0x4e040cdc // dup v28.4s, w6
 	WORD $0x6e3ddfff // fmul v31.4s, v31.4s, v29.4s
@@ -1622,22 +1628,23 @@ l96:
 	WORD $0x4e3ccf7e // fmla v30.4s, v27.4s, v28.4s
 	FMOVQ F30, 16(R3)
 	ADD R4, R3, R3 // add x3, x3, x4
-	B l98
-l99:
+	B l105
+l106:
 	WORD $0x6e3ddfff // fmul v31.4s, v31.4s, v29.4s
 	FMOVQ F31, 0(R3)
 	WORD $0x6e3ddfde // fmul v30.4s, v30.4s, v29.4s
 	FMOVQ F30, 16(R3)
 	ADD R4, R3, R3 // add x3, x3, x4
-l98:
+l105:
 	ADD $32, R2, R2 // add x2, x2, #32
 	SUB $8, R1, R1 // sub x1, x1, #8
 	CMP $8, R1 // cmp x1, #8
-	BGE l95 // bge l95
-l94:
-	CMP $4, R1 // cmp x1, #4
-	BLT l100 // blt l100
+	BGE l102 // bge l102
 l101:
+l100:
+	CMP $4, R1 // cmp x1, #4
+	BLT l108 // blt l108
+l109:
 	// Tile of 1×4.
 	WORD $0x6e3f1fff // eor v31.16b, v31.16b, v31.16b
 	MOVD a_base+0(FP), R3
@@ -1649,16 +1656,16 @@ l101:
 	LSL $2, R6
 	MOVD k+88(FP), R7
 	CMP $1, R7 // cmp x7, #1
-	BLT l102 // blt l102
-l103:
+	BLT l110 // blt l110
+l111:
 	FMOVS 0(R3), F0 // ldr s0, [x3, #0]
 	FMOVQ 0(R5), F30 // ldr q30, [x5, #0]
 	ADD R6, R5, R5 // add x5, x5, x6
 	ADD $4, R3, R3 // add x3, x3, #4
 	WORD $0x4f8013df // fmla v31.4s, v30.4s, v0.s[0]
 	SUBS $1, R7 // subs x7, x7, #1
-	BNE l103 // bne l103
-l102:
+	BNE l111 // bne l111
+l110:
 	MOVD c_base+48(FP), R3
 	ADD R2, R3, R3 // add x3, x3, x2
 	MOVD ldc+112(FP), R4
@@ -1668,7 +1675,7 @@ l102:
 	MOVWU beta+124(FP), R5
 	AND $2147483647, R5
 	CMP $0, R5 // cmp x5, #0
-	BEQ l105 // beq l105
+	BEQ l113 // beq l113
 	MOVWU beta+124(FP), R6
 	WORD $0x4e040cdd // dup v29.4s, w6
 	WORD $0x6e3edfff // fmul v31.4s, v31.4s, v30.4s
@@ -1676,19 +1683,20 @@ l102:
 	WORD $0x4e3dcf9f // fmla v31.4s, v28.4s, v29.4s
 	FMOVQ F31, 0(R3)
 	ADD R4, R3, R3 // add x3, x3, x4
-	B l104
-l105:
+	B l112
+l113:
 	WORD $0x6e3edfff // fmul v31.4s, v31.4s, v30.4s
 	FMOVQ F31, 0(R3)
 	ADD R4, R3, R3 // add x3, x3, x4
-l104:
+l112:
 	ADD $16, R2, R2 // add x2, x2, #16
 	SUB $4, R1, R1 // sub x1, x1, #4
 	CMP $4, R1 // cmp x1, #4
-	BGE l101 // bge l101
-l100:
+	BGE l109 // bge l109
+l108:
+l107:
 	CMP $0, R1 // cmp x1, #0
-	BEQ l106 // beq l106
+	BEQ l114 // beq l114
 	// Tile of 1×4.
 	WORD $0x6e3f1fff // eor v31.16b, v31.16b, v31.16b
 	MOVD a_base+0(FP), R3
@@ -1700,26 +1708,26 @@ l100:
 	LSL $2, R6
 	MOVD k+88(FP), R7
 	CMP $1, R7 // cmp x7, #1
-	BLT l107 // blt l107
-l108:
+	BLT l115 // blt l115
+l116:
 	FMOVS 0(R3), F0 // ldr s0, [x3, #0]
 	WORD $0x6e3e1fde // eor v30.16b, v30.16b, v30.16b
 	WORD $0x0d4080be // ld1 {v30.s}[0], [x5]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l109 // beq l109
+	BEQ l117 // beq l117
 	ADD $4, R5, R26 // add x26, x5, #4
 	WORD $0x0d40935e // ld1 {v30.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l109 // beq l109
+	BEQ l117 // beq l117
 	ADD $8, R5, R26 // add x26, x5, #8
 	WORD $0x4d40835e // ld1 {v30.s}[2], [x26]
-l109:
+l117:
 	ADD R6, R5, R5 // add x5, x5, x6
 	ADD $4, R3, R3 // add x3, x3, #4
 	WORD $0x4f8013df // fmla v31.4s, v30.4s, v0.s[0]
 	SUBS $1, R7 // subs x7, x7, #1
-	BNE l108 // bne l108
-l107:
+	BNE l116 // bne l116
+l115:
 	MOVD c_base+48(FP), R3
 	ADD R2, R3, R3 // add x3, x3, x2
 	MOVD ldc+112(FP), R4
@@ -1729,49 +1737,49 @@ l107:
 	MOVWU beta+124(FP), R5
 	AND $2147483647, R5
 	CMP $0, R5 // cmp x5, #0
-	BEQ l111 // beq l111
+	BEQ l119 // beq l119
 	MOVWU beta+124(FP), R6
 	WORD $0x4e040cdd // dup v29.4s, w6
 	WORD $0x6e3edfff // fmul v31.4s, v31.4s, v30.4s
 	WORD $0x6e3c1f9c // eor v28.16b, v28.16b, v28.16b
 	WORD $0x0d40807c // ld1 {v28.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l112 // beq l112
+	BEQ l120 // beq l120
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d40935c // ld1 {v28.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l112 // beq l112
+	BEQ l120 // beq l120
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d40835c // ld1 {v28.s}[2], [x26]
-l112:
+l120:
 	WORD $0x4e3dcf9f // fmla v31.4s, v28.4s, v29.4s
 	WORD $0x0d00807f // st1 {v31.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l113 // beq l113
+	BEQ l121 // beq l121
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d00935f // st1 {v31.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l113 // beq l113
+	BEQ l121 // beq l121
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d00835f // st1 {v31.s}[2], [x26]
-l113:
+l121:
 	ADD R4, R3, R3 // add x3, x3, x4
-	B l110
-l111:
+	B l118
+l119:
 	WORD $0x6e3edfff // fmul v31.4s, v31.4s, v30.4s
 	WORD $0x0d00807f // st1 {v31.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l114 // beq l114
+	BEQ l122 // beq l122
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d00935f // st1 {v31.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l114 // beq l114
+	BEQ l122 // beq l122
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d00835f // st1 {v31.s}[2], [x26]
-l114:
+l122:
 	ADD R4, R3, R3 // add x3, x3, x4
-l110:
-l106:
+l118:
+l114:
 	CMP $1, R0 // cmp x0, #1
 	BEQ l1 // beq l1
 	MOVD ldc+112(FP), R1
@@ -1789,8 +1797,8 @@ l106:
 	ADD R6, R5, R5 // add x5, x5, x6
 	MOVD R5, a_base+0(FP)
 	SUBS $1, R0 // subs x0, x0, #1
-	BNE l87 // bne l87
-l86:
+	BNE l92 // bne l92
+l91:
 l1:
 	RET
 
@@ -1802,9 +1810,11 @@ TEXT ·multiplyTransposedNEON(SB), NOSPLIT, $0-128
 l3:
 	MOVD n+80(FP), R1
 	MOVD $0, R2
+	CMP $16, R1 // cmp x1, #16
+	BEQ l4 // beq l4
 	CMP $12, R1 // cmp x1, #12
-	BLT l4 // blt l4
-l5:
+	BLT l5 // blt l5
+l6:
 	// Tile of 8×12.
 	WORD $0x6e3f1fff // eor v31.16b, v31.16b, v31.16b
 	WORD $0x6e3e1fde // eor v30.16b, v30.16b, v30.16b
@@ -1839,8 +1849,8 @@ l5:
 	LSL $2, R6
 	MOVD k+88(FP), R7
 	CMP $4, R7 // cmp x7, #4
-	BLT l6 // blt l6
-l7:
+	BLT l7 // blt l7
+l8:
 	FMOVQ 0(R3), F0 // ldr q0, [x3, #0]
 	FMOVQ 0(R5), F7 // ldr q7, [x5, #0]
 	FMOVQ 16(R5), F6 // ldr q6, [x5, #16]
@@ -1967,11 +1977,11 @@ l7:
 	WORD $0x4fa118a8 // fmla v8.4s, v5.4s, v1.s[3]
 	SUB $4, R7, R7 // sub x7, x7, #4
 	CMP $4, R7 // cmp x7, #4
-	BGE l7 // bge l7
-l6:
+	BGE l8 // bge l8
+l7:
 	CMP $1, R7 // cmp x7, #1
-	BLT l8 // blt l8
-l9:
+	BLT l9 // blt l9
+l10:
 	FMOVQ 0(R3), F0 // ldr q0, [x3, #0]
 	FMOVQ 0(R5), F7 // ldr q7, [x5, #0]
 	FMOVQ 16(R5), F6 // ldr q6, [x5, #16]
@@ -2004,8 +2014,8 @@ l9:
 	WORD $0x4f8118ab // fmla v11.4s, v5.4s, v1.s[2]
 	WORD $0x4fa118a8 // fmla v8.4s, v5.4s, v1.s[3]
 	SUBS $1, R7 // subs x7, x7, #1
-	BNE l9 // bne l9
-l8:
+	BNE l10 // bne l10
+l9:
 	MOVD c_base+48(FP), R3
 	ADD R2, R3, R3 // add x3, x3, x2
 	MOVD ldc+112(FP), R4
@@ -2015,7 +2025,7 @@ l8:
 	MOVWU beta+124(FP), R5
 	AND $2147483647, R5
 	CMP $0, R5 // cmp x5, #0
-	BEQ l11 // beq l11
+	BEQ l12 // beq l12
 	MOVWU beta+124(FP), R6
 	WORD $0x4e040cc6 // dup v6.4s, w6
 	WORD $0x6e27dfff // fmul v31.4s, v31.4s, v7.4s
@@ -2122,8 +2132,8 @@ l8:
 	WORD $0x4e26cca8 // fmla v8.4s, v5.4s, v6.4s
 	FMOVQ F8, 32(R3)
 	ADD R4, R3, R3 // add x3, x3, x4
-	B l10
-l11:
+	B l11
+l12:
 	WORD $0x6e27dfff // fmul v31.4s, v31.4s, v7.4s
 	FMOVQ F31, 0(R3)
 	WORD $0x6e27dfde // fmul v30.4s, v30.4s, v7.4s
@@ -2180,15 +2190,16 @@ l11:
 	WORD $0x6e27dd08 // fmul v8.4s, v8.4s, v7.4s
 	FMOVQ F8, 32(R3)
 	ADD R4, R3, R3 // add x3, x3, x4
-l10:
+l11:
 	ADD $48, R2, R2 // add x2, x2, #48
 	SUB $12, R1, R1 // sub x1, x1, #12
 	CMP $12, R1 // cmp x1, #12
-	BGE l5 // bge l5
+	BGE l6 // bge l6
+l5:
 l4:
 	CMP $8, R1 // cmp x1, #8
-	BLT l12 // blt l12
-l13:
+	BLT l14 // blt l14
+l15:
 	// Tile of 8×8.
 	WORD $0x6e3f1fff // eor v31.16b, v31.16b, v31.16b
 	WORD $0x6e3e1fde // eor v30.16b, v30.16b, v30.16b
@@ -2215,8 +2226,8 @@ l13:
 	LSL $2, R6
 	MOVD k+88(FP), R7
 	CMP $4, R7 // cmp x7, #4
-	BLT l14 // blt l14
-l15:
+	BLT l16 // blt l16
+l17:
 	FMOVQ 0(R3), F0 // ldr q0, [x3, #0]
 	FMOVQ 0(R5), F15 // ldr q15, [x5, #0]
 	FMOVQ 16(R5), F14 // ldr q14, [x5, #16]
@@ -2307,11 +2318,11 @@ l15:
 	WORD $0x4fa119d0 // fmla v16.4s, v14.4s, v1.s[3]
 	SUB $4, R7, R7 // sub x7, x7, #4
 	CMP $4, R7 // cmp x7, #4
-	BGE l15 // bge l15
-l14:
+	BGE l17 // bge l17
+l16:
 	CMP $1, R7 // cmp x7, #1
-	BLT l16 // blt l16
-l17:
+	BLT l18 // blt l18
+l19:
 	FMOVQ 0(R3), F0 // ldr q0, [x3, #0]
 	FMOVQ 0(R5), F15 // ldr q15, [x5, #0]
 	FMOVQ 16(R5), F14 // ldr q14, [x5, #16]
@@ -2335,8 +2346,8 @@ l17:
 	WORD $0x4f8119d2 // fmla v18.4s, v14.4s, v1.s[2]
 	WORD $0x4fa119d0 // fmla v16.4s, v14.4s, v1.s[3]
 	SUBS $1, R7 // subs x7, x7, #1
-	BNE l17 // bne l17
-l16:
+	BNE l19 // bne l19
+l18:
 	MOVD c_base+48(FP), R3
 	ADD R2, R3, R3 // add x3, x3, x2
 	MOVD ldc+112(FP), R4
@@ -2346,7 +2357,7 @@ l16:
 	MOVWU beta+124(FP), R5
 	AND $2147483647, R5
 	CMP $0, R5 // cmp x5, #0
-	BEQ l19 // beq l19
+	BEQ l21 // beq l21
 	MOVWU beta+124(FP), R6
 	WORD $0x4e040cce // dup v14.4s, w6
 	WORD $0x6e2fdfff // fmul v31.4s, v31.4s, v15.4s
@@ -2421,8 +2432,8 @@ l16:
 	WORD $0x4e2ecdb0 // fmla v16.4s, v13.4s, v14.4s
 	FMOVQ F16, 16(R3)
 	ADD R4, R3, R3 // add x3, x3, x4
-	B l18
-l19:
+	B l20
+l21:
 	WORD $0x6e2fdfff // fmul v31.4s, v31.4s, v15.4s
 	FMOVQ F31, 0(R3)
 	WORD $0x6e2fdfde // fmul v30.4s, v30.4s, v15.4s
@@ -2463,15 +2474,16 @@ l19:
 	WORD $0x6e2fde10 // fmul v16.4s, v16.4s, v15.4s
 	FMOVQ F16, 16(R3)
 	ADD R4, R3, R3 // add x3, x3, x4
-l18:
+l20:
 	ADD $32, R2, R2 // add x2, x2, #32
 	SUB $8, R1, R1 // sub x1, x1, #8
 	CMP $8, R1 // cmp x1, #8
-	BGE l13 // bge l13
-l12:
+	BGE l15 // bge l15
+l14:
+l13:
 	CMP $4, R1 // cmp x1, #4
-	BLT l20 // blt l20
-l21:
+	BLT l23 // blt l23
+l24:
 	// Tile of 8×4.
 	WORD $0x6e3f1fff // eor v31.16b, v31.16b, v31.16b
 	WORD $0x6e3e1fde // eor v30.16b, v30.16b, v30.16b
@@ -2490,8 +2502,8 @@ l21:
 	LSL $2, R6
 	MOVD k+88(FP), R7
 	CMP $1, R7 // cmp x7, #1
-	BLT l22 // blt l22
-l23:
+	BLT l25 // blt l25
+l26:
 	FMOVQ 0(R3), F0 // ldr q0, [x3, #0]
 	FMOVQ 0(R5), F23 // ldr q23, [x5, #0]
 	ADD R6, R5, R5 // add x5, x5, x6
@@ -2506,8 +2518,8 @@ l23:
 	WORD $0x4f811af9 // fmla v25.4s, v23.4s, v1.s[2]
 	WORD $0x4fa11af8 // fmla v24.4s, v23.4s, v1.s[3]
 	SUBS $1, R7 // subs x7, x7, #1
-	BNE l23 // bne l23
-l22:
+	BNE l26 // bne l26
+l25:
 	MOVD c_base+48(FP), R3
 	ADD R2, R3, R3 // add x3, x3, x2
 	MOVD ldc+112(FP), R4
@@ -2517,7 +2529,7 @@ l22:
 	MOVWU beta+124(FP), R5
 	AND $2147483647, R5
 	CMP $0, R5 // cmp x5, #0
-	BEQ l25 // beq l25
+	BEQ l28 // beq l28
 	MOVWU beta+124(FP), R6
 	WORD $0x4e040cd6 // dup v22.4s, w6
 	WORD $0x6e37dfff // fmul v31.4s, v31.4s, v23.4s
@@ -2560,8 +2572,8 @@ l22:
 	WORD $0x4e36ceb8 // fmla v24.4s, v21.4s, v22.4s
 	FMOVQ F24, 0(R3)
 	ADD R4, R3, R3 // add x3, x3, x4
-	B l24
-l25:
+	B l27
+l28:
 	WORD $0x6e37dfff // fmul v31.4s, v31.4s, v23.4s
 	FMOVQ F31, 0(R3)
 	ADD R4, R3, R3 // add x3, x3, x4
@@ -2586,14 +2598,15 @@ l25:
 	WORD $0x6e37df18 // fmul v24.4s, v24.4s, v23.4s
 	FMOVQ F24, 0(R3)
 	ADD R4, R3, R3 // add x3, x3, x4
-l24:
+l27:
 	ADD $16, R2, R2 // add x2, x2, #16
 	SUB $4, R1, R1 // sub x1, x1, #4
 	CMP $4, R1 // cmp x1, #4
-	BGE l21 // bge l21
-l20:
+	BGE l24 // bge l24
+l23:
+l22:
 	CMP $0, R1 // cmp x1, #0
-	BEQ l26 // beq l26
+	BEQ l29 // beq l29
 	// Tile of 8×4.
 	WORD $0x6e3f1fff // eor v31.16b, v31.16b, v31.16b
 	WORD $0x6e3e1fde // eor v30.16b, v30.16b, v30.16b
@@ -2612,20 +2625,20 @@ l20:
 	LSL $2, R6
 	MOVD k+88(FP), R7
 	CMP $1, R7 // cmp x7, #1
-	BLT l27 // blt l27
-l28:
+	BLT l30 // blt l30
+l31:
 	FMOVQ 0(R3), F0 // ldr q0, [x3, #0]
 	WORD $0x6e371ef7 // eor v23.16b, v23.16b, v23.16b
 	WORD $0x0d4080b7 // ld1 {v23.s}[0], [x5]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l29 // beq l29
+	BEQ l32 // beq l32
 	ADD $4, R5, R26 // add x26, x5, #4
 	WORD $0x0d409357 // ld1 {v23.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l29 // beq l29
+	BEQ l32 // beq l32
 	ADD $8, R5, R26 // add x26, x5, #8
 	WORD $0x4d408357 // ld1 {v23.s}[2], [x26]
-l29:
+l32:
 	ADD R6, R5, R5 // add x5, x5, x6
 	FMOVQ 16(R3), F1 // ldr q1, [x3, #16]
 	ADD R4, R3, R3 // add x3, x3, x4
@@ -2638,8 +2651,8 @@ l29:
 	WORD $0x4f811af9 // fmla v25.4s, v23.4s, v1.s[2]
 	WORD $0x4fa11af8 // fmla v24.4s, v23.4s, v1.s[3]
 	SUBS $1, R7 // subs x7, x7, #1
-	BNE l28 // bne l28
-l27:
+	BNE l31 // bne l31
+l30:
 	MOVD c_base+48(FP), R3
 	ADD R2, R3, R3 // add x3, x3, x2
 	MOVD ldc+112(FP), R4
@@ -2649,301 +2662,301 @@ l27:
 	MOVWU beta+124(FP), R5
 	AND $2147483647, R5
 	CMP $0, R5 // cmp x5, #0
-	BEQ l31 // beq l31
+	BEQ l34 // beq l34
 	MOVWU beta+124(FP), R6
 	WORD $0x4e040cd6 // dup v22.4s, w6
 	WORD $0x6e37dfff // fmul v31.4s, v31.4s, v23.4s
 	WORD $0x6e351eb5 // eor v21.16b, v21.16b, v21.16b
 	WORD $0x0d408075 // ld1 {v21.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l32 // beq l32
+	BEQ l35 // beq l35
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d409355 // ld1 {v21.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l32 // beq l32
+	BEQ l35 // beq l35
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d408355 // ld1 {v21.s}[2], [x26]
-l32:
+l35:
 	WORD $0x4e36cebf // fmla v31.4s, v21.4s, v22.4s
 	WORD $0x0d00807f // st1 {v31.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l33 // beq l33
+	BEQ l36 // beq l36
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d00935f // st1 {v31.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l33 // beq l33
+	BEQ l36 // beq l36
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d00835f // st1 {v31.s}[2], [x26]
-l33:
+l36:
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x6e37dfde // fmul v30.4s, v30.4s, v23.4s
 	WORD $0x6e351eb5 // eor v21.16b, v21.16b, v21.16b
 	WORD $0x0d408075 // ld1 {v21.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l34 // beq l34
+	BEQ l37 // beq l37
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d409355 // ld1 {v21.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l34 // beq l34
+	BEQ l37 // beq l37
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d408355 // ld1 {v21.s}[2], [x26]
-l34:
+l37:
 	WORD $0x4e36cebe // fmla v30.4s, v21.4s, v22.4s
 	WORD $0x0d00807e // st1 {v30.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l35 // beq l35
+	BEQ l38 // beq l38
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d00935e // st1 {v30.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l35 // beq l35
+	BEQ l38 // beq l38
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d00835e // st1 {v30.s}[2], [x26]
-l35:
+l38:
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x6e37dfbd // fmul v29.4s, v29.4s, v23.4s
 	WORD $0x6e351eb5 // eor v21.16b, v21.16b, v21.16b
 	WORD $0x0d408075 // ld1 {v21.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l36 // beq l36
+	BEQ l39 // beq l39
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d409355 // ld1 {v21.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l36 // beq l36
+	BEQ l39 // beq l39
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d408355 // ld1 {v21.s}[2], [x26]
-l36:
+l39:
 	WORD $0x4e36cebd // fmla v29.4s, v21.4s, v22.4s
 	WORD $0x0d00807d // st1 {v29.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l37 // beq l37
+	BEQ l40 // beq l40
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d00935d // st1 {v29.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l37 // beq l37
+	BEQ l40 // beq l40
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d00835d // st1 {v29.s}[2], [x26]
-l37:
+l40:
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x6e37df9c // fmul v28.4s, v28.4s, v23.4s
 	WORD $0x6e351eb5 // eor v21.16b, v21.16b, v21.16b
 	WORD $0x0d408075 // ld1 {v21.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l38 // beq l38
+	BEQ l41 // beq l41
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d409355 // ld1 {v21.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l38 // beq l38
+	BEQ l41 // beq l41
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d408355 // ld1 {v21.s}[2], [x26]
-l38:
+l41:
 	WORD $0x4e36cebc // fmla v28.4s, v21.4s, v22.4s
 	WORD $0x0d00807c // st1 {v28.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l39 // beq l39
+	BEQ l42 // beq l42
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d00935c // st1 {v28.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l39 // beq l39
+	BEQ l42 // beq l42
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d00835c // st1 {v28.s}[2], [x26]
-l39:
+l42:
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x6e37df7b // fmul v27.4s, v27.4s, v23.4s
 	WORD $0x6e351eb5 // eor v21.16b, v21.16b, v21.16b
 	WORD $0x0d408075 // ld1 {v21.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l40 // beq l40
+	BEQ l43 // beq l43
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d409355 // ld1 {v21.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l40 // beq l40
+	BEQ l43 // beq l43
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d408355 // ld1 {v21.s}[2], [x26]
-l40:
+l43:
 	WORD $0x4e36cebb // fmla v27.4s, v21.4s, v22.4s
 	WORD $0x0d00807b // st1 {v27.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l41 // beq l41
+	BEQ l44 // beq l44
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d00935b // st1 {v27.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l41 // beq l41
+	BEQ l44 // beq l44
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d00835b // st1 {v27.s}[2], [x26]
-l41:
+l44:
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x6e37df5a // fmul v26.4s, v26.4s, v23.4s
 	WORD $0x6e351eb5 // eor v21.16b, v21.16b, v21.16b
 	WORD $0x0d408075 // ld1 {v21.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l42 // beq l42
+	BEQ l45 // beq l45
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d409355 // ld1 {v21.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l42 // beq l42
+	BEQ l45 // beq l45
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d408355 // ld1 {v21.s}[2], [x26]
-l42:
+l45:
 	WORD $0x4e36ceba // fmla v26.4s, v21.4s, v22.4s
 	WORD $0x0d00807a // st1 {v26.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l43 // beq l43
+	BEQ l46 // beq l46
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d00935a // st1 {v26.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l43 // beq l43
+	BEQ l46 // beq l46
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d00835a // st1 {v26.s}[2], [x26]
-l43:
+l46:
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x6e37df39 // fmul v25.4s, v25.4s, v23.4s
 	WORD $0x6e351eb5 // eor v21.16b, v21.16b, v21.16b
 	WORD $0x0d408075 // ld1 {v21.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l44 // beq l44
+	BEQ l47 // beq l47
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d409355 // ld1 {v21.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l44 // beq l44
+	BEQ l47 // beq l47
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d408355 // ld1 {v21.s}[2], [x26]
-l44:
+l47:
 	WORD $0x4e36ceb9 // fmla v25.4s, v21.4s, v22.4s
 	WORD $0x0d008079 // st1 {v25.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l45 // beq l45
+	BEQ l48 // beq l48
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d009359 // st1 {v25.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l45 // beq l45
+	BEQ l48 // beq l48
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d008359 // st1 {v25.s}[2], [x26]
-l45:
+l48:
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x6e37df18 // fmul v24.4s, v24.4s, v23.4s
 	WORD $0x6e351eb5 // eor v21.16b, v21.16b, v21.16b
 	WORD $0x0d408075 // ld1 {v21.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l46 // beq l46
+	BEQ l49 // beq l49
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d409355 // ld1 {v21.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l46 // beq l46
+	BEQ l49 // beq l49
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d408355 // ld1 {v21.s}[2], [x26]
-l46:
+l49:
 	WORD $0x4e36ceb8 // fmla v24.4s, v21.4s, v22.4s
 	WORD $0x0d008078 // st1 {v24.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l47 // beq l47
+	BEQ l50 // beq l50
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d009358 // st1 {v24.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l47 // beq l47
+	BEQ l50 // beq l50
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d008358 // st1 {v24.s}[2], [x26]
-l47:
+l50:
 	ADD R4, R3, R3 // add x3, x3, x4
-	B l30
-l31:
+	B l33
+l34:
 	WORD $0x6e37dfff // fmul v31.4s, v31.4s, v23.4s
 	WORD $0x0d00807f // st1 {v31.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l48 // beq l48
+	BEQ l51 // beq l51
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d00935f // st1 {v31.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l48 // beq l48
+	BEQ l51 // beq l51
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d00835f // st1 {v31.s}[2], [x26]
-l48:
+l51:
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x6e37dfde // fmul v30.4s, v30.4s, v23.4s
 	WORD $0x0d00807e // st1 {v30.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l49 // beq l49
+	BEQ l52 // beq l52
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d00935e // st1 {v30.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l49 // beq l49
+	BEQ l52 // beq l52
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d00835e // st1 {v30.s}[2], [x26]
-l49:
+l52:
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x6e37dfbd // fmul v29.4s, v29.4s, v23.4s
 	WORD $0x0d00807d // st1 {v29.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l50 // beq l50
+	BEQ l53 // beq l53
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d00935d // st1 {v29.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l50 // beq l50
+	BEQ l53 // beq l53
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d00835d // st1 {v29.s}[2], [x26]
-l50:
+l53:
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x6e37df9c // fmul v28.4s, v28.4s, v23.4s
 	WORD $0x0d00807c // st1 {v28.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l51 // beq l51
+	BEQ l54 // beq l54
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d00935c // st1 {v28.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l51 // beq l51
+	BEQ l54 // beq l54
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d00835c // st1 {v28.s}[2], [x26]
-l51:
+l54:
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x6e37df7b // fmul v27.4s, v27.4s, v23.4s
 	WORD $0x0d00807b // st1 {v27.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l52 // beq l52
+	BEQ l55 // beq l55
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d00935b // st1 {v27.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l52 // beq l52
+	BEQ l55 // beq l55
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d00835b // st1 {v27.s}[2], [x26]
-l52:
+l55:
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x6e37df5a // fmul v26.4s, v26.4s, v23.4s
 	WORD $0x0d00807a // st1 {v26.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l53 // beq l53
+	BEQ l56 // beq l56
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d00935a // st1 {v26.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l53 // beq l53
+	BEQ l56 // beq l56
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d00835a // st1 {v26.s}[2], [x26]
-l53:
+l56:
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x6e37df39 // fmul v25.4s, v25.4s, v23.4s
 	WORD $0x0d008079 // st1 {v25.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l54 // beq l54
+	BEQ l57 // beq l57
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d009359 // st1 {v25.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l54 // beq l54
+	BEQ l57 // beq l57
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d008359 // st1 {v25.s}[2], [x26]
-l54:
+l57:
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x6e37df18 // fmul v24.4s, v24.4s, v23.4s
 	WORD $0x0d008078 // st1 {v24.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l55 // beq l55
+	BEQ l58 // beq l58
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d009358 // st1 {v24.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l55 // beq l55
+	BEQ l58 // beq l58
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d008358 // st1 {v24.s}[2], [x26]
-l55:
+l58:
 	ADD R4, R3, R3 // add x3, x3, x4
-l30:
-l26:
+l33:
+l29:
 	CMP $8, R0 // cmp x0, #8
 	BEQ l1 // beq l1
 	MOVD ldc+112(FP), R1
@@ -2966,13 +2979,13 @@ l26:
 	BGE l3 // bge l3
 l2:
 	CMP $4, R0 // cmp x0, #4
-	BLT l56 // blt l56
-l57:
+	BLT l59 // blt l59
+l60:
 	MOVD n+80(FP), R1
 	MOVD $0, R2
 	CMP $16, R1 // cmp x1, #16
-	BLT l58 // blt l58
-l59:
+	BLT l62 // blt l62
+l63:
 	// Tile of 4×16.
 	WORD $0x6e3f1fff // eor v31.16b, v31.16b, v31.16b
 	WORD $0x6e3e1fde // eor v30.16b, v30.16b, v30.16b
@@ -2999,8 +3012,8 @@ l59:
 	LSL $2, R6
 	MOVD k+88(FP), R7
 	CMP $1, R7 // cmp x7, #1
-	BLT l60 // blt l60
-l61:
+	BLT l64 // blt l64
+l65:
 	FMOVQ 0(R3), F0 // ldr q0, [x3, #0]
 	FMOVQ 0(R5), F15 // ldr q15, [x5, #0]
 	FMOVQ 16(R5), F14 // ldr q14, [x5, #16]
@@ -3025,8 +3038,8 @@ l61:
 	WORD $0x4f801994 // fmla v20.4s, v12.4s, v0.s[2]
 	WORD $0x4fa01990 // fmla v16.4s, v12.4s, v0.s[3]
 	SUBS $1, R7 // subs x7, x7, #1
-	BNE l61 // bne l61
-l60:
+	BNE l65 // bne l65
+l64:
 	MOVD c_base+48(FP), R3
 	ADD R2, R3, R3 // add x3, x3, x2
 	MOVD ldc+112(FP), R4
@@ -3036,7 +3049,7 @@ l60:
 	MOVWU beta+124(FP), R5
 	AND $2147483647, R5
 	CMP $0, R5 // cmp x5, #0
-	BEQ l63 // beq l63
+	BEQ l67 // beq l67
 	MOVWU beta+124(FP), R6
 	WORD $0x4e040cce // dup v14.4s, w6
 	WORD $0x6e2fdfff // fmul v31.4s, v31.4s, v15.4s
@@ -3107,8 +3120,8 @@ l60:
 	WORD $0x4e2ecdb0 // fmla v16.4s, v13.4s, v14.4s
 	FMOVQ F16, 48(R3)
 	ADD R4, R3, R3 // add x3, x3, x4
-	B l62
-l63:
+	B l66
+l67:
 	WORD $0x6e2fdfff // fmul v31.4s, v31.4s, v15.4s
 	FMOVQ F31, 0(R3)
 	WORD $0x6e2fdfde // fmul v30.4s, v30.4s, v15.4s
@@ -3145,15 +3158,16 @@ l63:
 	WORD $0x6e2fde10 // fmul v16.4s, v16.4s, v15.4s
 	FMOVQ F16, 48(R3)
 	ADD R4, R3, R3 // add x3, x3, x4
-l62:
+l66:
 	ADD $64, R2, R2 // add x2, x2, #64
 	SUB $16, R1, R1 // sub x1, x1, #16
 	CMP $16, R1 // cmp x1, #16
-	BGE l59 // bge l59
-l58:
+	BGE l63 // bge l63
+l62:
+l61:
 	CMP $8, R1 // cmp x1, #8
-	BLT l64 // blt l64
-l65:
+	BLT l69 // blt l69
+l70:
 	// Tile of 4×8.
 	WORD $0x6e3f1fff // eor v31.16b, v31.16b, v31.16b
 	WORD $0x6e3e1fde // eor v30.16b, v30.16b, v30.16b
@@ -3172,8 +3186,8 @@ l65:
 	LSL $2, R6
 	MOVD k+88(FP), R7
 	CMP $1, R7 // cmp x7, #1
-	BLT l66 // blt l66
-l67:
+	BLT l71 // blt l71
+l72:
 	FMOVQ 0(R3), F0 // ldr q0, [x3, #0]
 	FMOVQ 0(R5), F23 // ldr q23, [x5, #0]
 	FMOVQ 16(R5), F22 // ldr q22, [x5, #16]
@@ -3188,8 +3202,8 @@ l67:
 	WORD $0x4f801ada // fmla v26.4s, v22.4s, v0.s[2]
 	WORD $0x4fa01ad8 // fmla v24.4s, v22.4s, v0.s[3]
 	SUBS $1, R7 // subs x7, x7, #1
-	BNE l67 // bne l67
-l66:
+	BNE l72 // bne l72
+l71:
 	MOVD c_base+48(FP), R3
 	ADD R2, R3, R3 // add x3, x3, x2
 	MOVD ldc+112(FP), R4
@@ -3199,7 +3213,7 @@ l66:
 	MOVWU beta+124(FP), R5
 	AND $2147483647, R5
 	CMP $0, R5 // cmp x5, #0
-	BEQ l69 // beq l69
+	BEQ l74 // beq l74
 	MOVWU beta+124(FP), R6
 	WORD $0x4e040cd6 // dup v22.4s, w6
 	WORD $0x6e37dfff // fmul v31.4s, v31.4s, v23.4s
@@ -3238,8 +3252,8 @@ l66:
 	WORD $0x4e36ceb8 // fmla v24.4s, v21.4s, v22.4s
 	FMOVQ F24, 16(R3)
 	ADD R4, R3, R3 // add x3, x3, x4
-	B l68
-l69:
+	B l73
+l74:
 	WORD $0x6e37dfff // fmul v31.4s, v31.4s, v23.4s
 	FMOVQ F31, 0(R3)
 	WORD $0x6e37dfde // fmul v30.4s, v30.4s, v23.4s
@@ -3260,15 +3274,16 @@ l69:
 	WORD $0x6e37df18 // fmul v24.4s, v24.4s, v23.4s
 	FMOVQ F24, 16(R3)
 	ADD R4, R3, R3 // add x3, x3, x4
-l68:
+l73:
 	ADD $32, R2, R2 // add x2, x2, #32
 	SUB $8, R1, R1 // sub x1, x1, #8
 	CMP $8, R1 // cmp x1, #8
-	BGE l65 // bge l65
-l64:
+	BGE l70 // bge l70
+l69:
+l68:
 	CMP $4, R1 // cmp x1, #4
-	BLT l70 // blt l70
-l71:
+	BLT l76 // blt l76
+l77:
 	// Tile of 4×4.
 	WORD $0x6e3f1fff // eor v31.16b, v31.16b, v31.16b
 	WORD $0x6e3e1fde // eor v30.16b, v30.16b, v30.16b
@@ -3283,8 +3298,8 @@ l71:
 	LSL $2, R6
 	MOVD k+88(FP), R7
 	CMP $1, R7 // cmp x7, #1
-	BLT l72 // blt l72
-l73:
+	BLT l78 // blt l78
+l79:
 	FMOVQ 0(R3), F0 // ldr q0, [x3, #0]
 	FMOVQ 0(R5), F27 // ldr q27, [x5, #0]
 	ADD R6, R5, R5 // add x5, x5, x6
@@ -3294,99 +3309,8 @@ l73:
 	WORD $0x4f801b7d // fmla v29.4s, v27.4s, v0.s[2]
 	WORD $0x4fa01b7c // fmla v28.4s, v27.4s, v0.s[3]
 	SUBS $1, R7 // subs x7, x7, #1
-	BNE l73 // bne l73
-l72:
-	MOVD c_base+48(FP), R3
-	ADD R2, R3, R3 // add x3, x3, x2
-	MOVD ldc+112(FP), R4
-	LSL $2, R4
-	MOVWU alpha+120(FP), R5
-	WORD $0x4e040cbb // dup v27.4s, w5
-	MOVWU beta+124(FP), R5
-	AND $2147483647, R5
-	CMP $0, R5 // cmp x5, #0
-	BEQ l75 // beq l75
-	MOVWU beta+124(FP), R6
-	WORD $0x4e040cda // dup v26.4s, w6
-	WORD $0x6e3bdfff // fmul v31.4s, v31.4s, v27.4s
-	FMOVQ 0(R3), F25 // ldr q25, [x3, #0]
-	WORD $0x4e3acf3f // fmla v31.4s, v25.4s, v26.4s
-	FMOVQ F31, 0(R3)
-	ADD R4, R3, R3 // add x3, x3, x4
-	WORD $0x6e3bdfde // fmul v30.4s, v30.4s, v27.4s
-	FMOVQ 0(R3), F25 // ldr q25, [x3, #0]
-	WORD $0x4e3acf3e // fmla v30.4s, v25.4s, v26.4s
-	FMOVQ F30, 0(R3)
-	ADD R4, R3, R3 // add x3, x3, x4
-	WORD $0x6e3bdfbd // fmul v29.4s, v29.4s, v27.4s
-	FMOVQ 0(R3), F25 // ldr q25, [x3, #0]
-	WORD $0x4e3acf3d // fmla v29.4s, v25.4s, v26.4s
-	FMOVQ F29, 0(R3)
-	ADD R4, R3, R3 // add x3, x3, x4
-	WORD $0x6e3bdf9c // fmul v28.4s, v28.4s, v27.4s
-	FMOVQ 0(R3), F25 // ldr q25, [x3, #0]
-	WORD $0x4e3acf3c // fmla v28.4s, v25.4s, v26.4s
-	FMOVQ F28, 0(R3)
-	ADD R4, R3, R3 // add x3, x3, x4
-	B l74
-l75:
-	WORD $0x6e3bdfff // fmul v31.4s, v31.4s, v27.4s
-	FMOVQ F31, 0(R3)
-	ADD R4, R3, R3 // add x3, x3, x4
-	WORD $0x6e3bdfde // fmul v30.4s, v30.4s, v27.4s
-	FMOVQ F30, 0(R3)
-	ADD R4, R3, R3 // add x3, x3, x4
-	WORD $0x6e3bdfbd // fmul v29.4s, v29.4s, v27.4s
-	FMOVQ F29, 0(R3)
-	ADD R4, R3, R3 // add x3, x3, x4
-	WORD $0x6e3bdf9c // fmul v28.4s, v28.4s, v27.4s
-	FMOVQ F28, 0(R3)
-	ADD R4, R3, R3 // add x3, x3, x4
-l74:
-	ADD $16, R2, R2 // add x2, x2, #16
-	SUB $4, R1, R1 // sub x1, x1, #4
-	CMP $4, R1 // cmp x1, #4
-	BGE l71 // bge l71
-l70:
-	CMP $0, R1 // cmp x1, #0
-	BEQ l76 // beq l76
-	// Tile of 4×4.
-	WORD $0x6e3f1fff // eor v31.16b, v31.16b, v31.16b
-	WORD $0x6e3e1fde // eor v30.16b, v30.16b, v30.16b
-	WORD $0x6e3d1fbd // eor v29.16b, v29.16b, v29.16b
-	WORD $0x6e3c1f9c // eor v28.16b, v28.16b, v28.16b
-	MOVD a_base+0(FP), R3
-	MOVD lda+96(FP), R4
-	LSL $2, R4
-	MOVD b_base+24(FP), R5
-	ADD R2, R5, R5 // add x5, x5, x2
-	MOVD ldb+104(FP), R6
-	LSL $2, R6
-	MOVD k+88(FP), R7
-	CMP $1, R7 // cmp x7, #1
-	BLT l77 // blt l77
+	BNE l79 // bne l79
 l78:
-	FMOVQ 0(R3), F0 // ldr q0, [x3, #0]
-	WORD $0x6e3b1f7b // eor v27.16b, v27.16b, v27.16b
-	WORD $0x0d4080bb // ld1 {v27.s}[0], [x5]
-	CMP $1, R1 // cmp x1, #1
-	BEQ l79 // beq l79
-	ADD $4, R5, R26 // add x26, x5, #4
-	WORD $0x0d40935b // ld1 {v27.s}[1], [x26]
-	CMP $2, R1 // cmp x1, #2
-	BEQ l79 // beq l79
-	ADD $8, R5, R26 // add x26, x5, #8
-	WORD $0x4d40835b // ld1 {v27.s}[2], [x26]
-l79:
-	ADD R6, R5, R5 // add x5, x5, x6
-	ADD R4, R3, R3 // add x3, x3, x4
-	WORD $0x4f80137f // fmla v31.4s, v27.4s, v0.s[0]
-	WORD $0x4fa0137e // fmla v30.4s, v27.4s, v0.s[1]
-	WORD $0x4f801b7d // fmla v29.4s, v27.4s, v0.s[2]
-	WORD $0x4fa01b7c // fmla v28.4s, v27.4s, v0.s[3]
-	SUBS $1, R7 // subs x7, x7, #1
-	BNE l78 // bne l78
-l77:
 	MOVD c_base+48(FP), R3
 	ADD R2, R3, R3 // add x3, x3, x2
 	MOVD ldc+112(FP), R4
@@ -3400,78 +3324,98 @@ l77:
 	MOVWU beta+124(FP), R6
 	WORD $0x4e040cda // dup v26.4s, w6
 	WORD $0x6e3bdfff // fmul v31.4s, v31.4s, v27.4s
-	WORD $0x6e391f39 // eor v25.16b, v25.16b, v25.16b
-	WORD $0x0d408079 // ld1 {v25.s}[0], [x3]
-	CMP $1, R1 // cmp x1, #1
-	BEQ l82 // beq l82
-	ADD $4, R3, R26 // add x26, x3, #4
-	WORD $0x0d409359 // ld1 {v25.s}[1], [x26]
-	CMP $2, R1 // cmp x1, #2
-	BEQ l82 // beq l82
-	ADD $8, R3, R26 // add x26, x3, #8
-	WORD $0x4d408359 // ld1 {v25.s}[2], [x26]
-l82:
+	FMOVQ 0(R3), F25 // ldr q25, [x3, #0]
 	WORD $0x4e3acf3f // fmla v31.4s, v25.4s, v26.4s
-	WORD $0x0d00807f // st1 {v31.s}[0], [x3]
-	CMP $1, R1 // cmp x1, #1
-	BEQ l83 // beq l83
-	ADD $4, R3, R26 // add x26, x3, #4
-	WORD $0x0d00935f // st1 {v31.s}[1], [x26]
-	CMP $2, R1 // cmp x1, #2
-	BEQ l83 // beq l83
-	ADD $8, R3, R26 // add x26, x3, #8
-	WORD $0x4d00835f // st1 {v31.s}[2], [x26]
-l83:
+	FMOVQ F31, 0(R3)
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x6e3bdfde // fmul v30.4s, v30.4s, v27.4s
-	WORD $0x6e391f39 // eor v25.16b, v25.16b, v25.16b
-	WORD $0x0d408079 // ld1 {v25.s}[0], [x3]
-	CMP $1, R1 // cmp x1, #1
-	BEQ l84 // beq l84
-	ADD $4, R3, R26 // add x26, x3, #4
-	WORD $0x0d409359 // ld1 {v25.s}[1], [x26]
-	CMP $2, R1 // cmp x1, #2
-	BEQ l84 // beq l84
-	ADD $8, R3, R26 // add x26, x3, #8
-	WORD $0x4d408359 // ld1 {v25.s}[2], [x26]
-l84:
+	FMOVQ 0(R3), F25 // ldr q25, [x3, #0]
 	WORD $0x4e3acf3e // fmla v30.4s, v25.4s, v26.4s
-	WORD $0x0d00807e // st1 {v30.s}[0], [x3]
-	CMP $1, R1 // cmp x1, #1
-	BEQ l85 // beq l85
-	ADD $4, R3, R26 // add x26, x3, #4
-	WORD $0x0d00935e // st1 {v30.s}[1], [x26]
-	CMP $2, R1 // cmp x1, #2
-	BEQ l85 // beq l85
-	ADD $8, R3, R26 // add x26, x3, #8
-	WORD $0x4d00835e // st1 {v30.s}[2], [x26]
-l85:
+	FMOVQ F30, 0(R3)
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x6e3bdfbd // fmul v29.4s, v29.4s, v27.4s
-	WORD $0x6e391f39 // eor v25.16b, v25.16b, v25.16b
-	WORD $0x0d408079 // ld1 {v25.s}[0], [x3]
-	CMP $1, R1 // cmp x1, #1
-	BEQ l86 // beq l86
-	ADD $4, R3, R26 // add x26, x3, #4
-	WORD $0x0d409359 // ld1 {v25.s}[1], [x26]
-	CMP $2, R1 // cmp x1, #2
-	BEQ l86 // beq l86
-	ADD $8, R3, R26 // add x26, x3, #8
-	WORD $0x4d408359 // ld1 {v25.s}[2], [x26]
-l86:
+	FMOVQ 0(R3), F25 // ldr q25, [x3, #0]
 	WORD $0x4e3acf3d // fmla v29.4s, v25.4s, v26.4s
-	WORD $0x0d00807d // st1 {v29.s}[0], [x3]
-	CMP $1, R1 // cmp x1, #1
-	BEQ l87 // beq l87
-	ADD $4, R3, R26 // add x26, x3, #4
-	WORD $0x0d00935d // st1 {v29.s}[1], [x26]
-	CMP $2, R1 // cmp x1, #2
-	BEQ l87 // beq l87
-	ADD $8, R3, R26 // add x26, x3, #8
-	WORD $0x4d00835d // st1 {v29.s}[2], [x26]
-l87:
+	FMOVQ F29, 0(R3)
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x6e3bdf9c // fmul v28.4s, v28.4s, v27.4s
+	FMOVQ 0(R3), F25 // ldr q25, [x3, #0]
+	WORD $0x4e3acf3c // fmla v28.4s, v25.4s, v26.4s
+	FMOVQ F28, 0(R3)
+	ADD R4, R3, R3 // add x3, x3, x4
+	B l80
+l81:
+	WORD $0x6e3bdfff // fmul v31.4s, v31.4s, v27.4s
+	FMOVQ F31, 0(R3)
+	ADD R4, R3, R3 // add x3, x3, x4
+	WORD $0x6e3bdfde // fmul v30.4s, v30.4s, v27.4s
+	FMOVQ F30, 0(R3)
+	ADD R4, R3, R3 // add x3, x3, x4
+	WORD $0x6e3bdfbd // fmul v29.4s, v29.4s, v27.4s
+	FMOVQ F29, 0(R3)
+	ADD R4, R3, R3 // add x3, x3, x4
+	WORD $0x6e3bdf9c // fmul v28.4s, v28.4s, v27.4s
+	FMOVQ F28, 0(R3)
+	ADD R4, R3, R3 // add x3, x3, x4
+l80:
+	ADD $16, R2, R2 // add x2, x2, #16
+	SUB $4, R1, R1 // sub x1, x1, #4
+	CMP $4, R1 // cmp x1, #4
+	BGE l77 // bge l77
+l76:
+l75:
+	CMP $0, R1 // cmp x1, #0
+	BEQ l82 // beq l82
+	// Tile of 4×4.
+	WORD $0x6e3f1fff // eor v31.16b, v31.16b, v31.16b
+	WORD $0x6e3e1fde // eor v30.16b, v30.16b, v30.16b
+	WORD $0x6e3d1fbd // eor v29.16b, v29.16b, v29.16b
+	WORD $0x6e3c1f9c // eor v28.16b, v28.16b, v28.16b
+	MOVD a_base+0(FP), R3
+	MOVD lda+96(FP), R4
+	LSL $2, R4
+	MOVD b_base+24(FP), R5
+	ADD R2, R5, R5 // add x5, x5, x2
+	MOVD ldb+104(FP), R6
+	LSL $2, R6
+	MOVD k+88(FP), R7
+	CMP $1, R7 // cmp x7, #1
+	BLT l83 // blt l83
+l84:
+	FMOVQ 0(R3), F0 // ldr q0, [x3, #0]
+	WORD $0x6e3b1f7b // eor v27.16b, v27.16b, v27.16b
+	WORD $0x0d4080bb // ld1 {v27.s}[0], [x5]
+	CMP $1, R1 // cmp x1, #1
+	BEQ l85 // beq l85
+	ADD $4, R5, R26 // add x26, x5, #4
+	WORD $0x0d40935b // ld1 {v27.s}[1], [x26]
+	CMP $2, R1 // cmp x1, #2
+	BEQ l85 // beq l85
+	ADD $8, R5, R26 // add x26, x5, #8
+	WORD $0x4d40835b // ld1 {v27.s}[2], [x26]
+l85:
+	ADD R6, R5, R5 // add x5, x5, x6
+	ADD R4, R3, R3 // add x3, x3, x4
+	WORD $0x4f80137f // fmla v31.4s, v27.4s, v0.s[0]
+	WORD $0x4fa0137e // fmla v30.4s, v27.4s, v0.s[1]
+	WORD $0x4f801b7d // fmla v29.4s, v27.4s, v0.s[2]
+	WORD $0x4fa01b7c // fmla v28.4s, v27.4s, v0.s[3]
+	SUBS $1, R7 // subs x7, x7, #1
+	BNE l84 // bne l84
+l83:
+	MOVD c_base+48(FP), R3
+	ADD R2, R3, R3 // add x3, x3, x2
+	MOVD ldc+112(FP), R4
+	LSL $2, R4
+	MOVWU alpha+120(FP), R5
+	WORD $0x4e040cbb // dup v27.4s, w5
+	MOVWU beta+124(FP), R5
+	AND $2147483647, R5
+	CMP $0, R5 // cmp x5, #0
+	BEQ l87 // beq l87
+	MOVWU beta+124(FP), R6
+	WORD $0x4e040cda // dup v26.4s, w6
+	WORD $0x6e3bdfff // fmul v31.4s, v31.4s, v27.4s
 	WORD $0x6e391f39 // eor v25.16b, v25.16b, v25.16b
 	WORD $0x0d408079 // ld1 {v25.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
@@ -3483,33 +3427,31 @@ l87:
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d408359 // ld1 {v25.s}[2], [x26]
 l88:
-	WORD $0x4e3acf3c // fmla v28.4s, v25.4s, v26.4s
-	WORD $0x0d00807c // st1 {v28.s}[0], [x3]
-	CMP $1, R1 // cmp x1, #1
-	BEQ l89 // beq l89
-	ADD $4, R3, R26 // add x26, x3, #4
-	WORD $0x0d00935c // st1 {v28.s}[1], [x26]
-	CMP $2, R1 // cmp x1, #2
-	BEQ l89 // beq l89
-	ADD $8, R3, R26 // add x26, x3, #8
-	WORD $0x4d00835c // st1 {v28.s}[2], [x26]
-l89:
-	ADD R4, R3, R3 // add x3, x3, x4
-	B l80
-l81:
-	WORD $0x6e3bdfff // fmul v31.4s, v31.4s, v27.4s
+	WORD $0x4e3acf3f // fmla v31.4s, v25.4s, v26.4s
 	WORD $0x0d00807f // st1 {v31.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l90 // beq l90
+	BEQ l89 // beq l89
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d00935f // st1 {v31.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l90 // beq l90
+	BEQ l89 // beq l89
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d00835f // st1 {v31.s}[2], [x26]
-l90:
+l89:
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x6e3bdfde // fmul v30.4s, v30.4s, v27.4s
+	WORD $0x6e391f39 // eor v25.16b, v25.16b, v25.16b
+	WORD $0x0d408079 // ld1 {v25.s}[0], [x3]
+	CMP $1, R1 // cmp x1, #1
+	BEQ l90 // beq l90
+	ADD $4, R3, R26 // add x26, x3, #4
+	WORD $0x0d409359 // ld1 {v25.s}[1], [x26]
+	CMP $2, R1 // cmp x1, #2
+	BEQ l90 // beq l90
+	ADD $8, R3, R26 // add x26, x3, #8
+	WORD $0x4d408359 // ld1 {v25.s}[2], [x26]
+l90:
+	WORD $0x4e3acf3e // fmla v30.4s, v25.4s, v26.4s
 	WORD $0x0d00807e // st1 {v30.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
 	BEQ l91 // beq l91
@@ -3522,31 +3464,105 @@ l90:
 l91:
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x6e3bdfbd // fmul v29.4s, v29.4s, v27.4s
-	WORD $0x0d00807d // st1 {v29.s}[0], [x3]
+	WORD $0x6e391f39 // eor v25.16b, v25.16b, v25.16b
+	WORD $0x0d408079 // ld1 {v25.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
 	BEQ l92 // beq l92
 	ADD $4, R3, R26 // add x26, x3, #4
-	WORD $0x0d00935d // st1 {v29.s}[1], [x26]
+	WORD $0x0d409359 // ld1 {v25.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
 	BEQ l92 // beq l92
 	ADD $8, R3, R26 // add x26, x3, #8
-	WORD $0x4d00835d // st1 {v29.s}[2], [x26]
+	WORD $0x4d408359 // ld1 {v25.s}[2], [x26]
 l92:
+	WORD $0x4e3acf3d // fmla v29.4s, v25.4s, v26.4s
+	WORD $0x0d00807d // st1 {v29.s}[0], [x3]
+	CMP $1, R1 // cmp x1, #1
+	BEQ l93 // beq l93
+	ADD $4, R3, R26 // add x26, x3, #4
+	WORD $0x0d00935d // st1 {v29.s}[1], [x26]
+	CMP $2, R1 // cmp x1, #2
+	BEQ l93 // beq l93
+	ADD $8, R3, R26 // add x26, x3, #8
+	WORD $0x4d00835d // st1 {v29.s}[2], [x26]
+l93:
+	ADD R4, R3, R3 // add x3, x3, x4
+	WORD $0x6e3bdf9c // fmul v28.4s, v28.4s, v27.4s
+	WORD $0x6e391f39 // eor v25.16b, v25.16b, v25.16b
+	WORD $0x0d408079 // ld1 {v25.s}[0], [x3]
+	CMP $1, R1 // cmp x1, #1
+	BEQ l94 // beq l94
+	ADD $4, R3, R26 // add x26, x3, #4
+	WORD $0x0d409359 // ld1 {v25.s}[1], [x26]
+	CMP $2, R1 // cmp x1, #2
+	BEQ l94 // beq l94
+	ADD $8, R3, R26 // add x26, x3, #8
+	WORD $0x4d408359 // ld1 {v25.s}[2], [x26]
+l94:
+	WORD $0x4e3acf3c // fmla v28.4s, v25.4s, v26.4s
+	WORD $0x0d00807c // st1 {v28.s}[0], [x3]
+	CMP $1, R1 // cmp x1, #1
+	BEQ l95 // beq l95
+	ADD $4, R3, R26 // add x26, x3, #4
+	WORD $0x0d00935c // st1 {v28.s}[1], [x26]
+	CMP $2, R1 // cmp x1, #2
+	BEQ l95 // beq l95
+	ADD $8, R3, R26 // add x26, x3, #8
+	WORD $0x4d00835c // st1 {v28.s}[2], [x26]
+l95:
+	ADD R4, R3, R3 // add x3, x3, x4
+	B l86
+l87:
+	WORD $0x6e3bdfff // fmul v31.4s, v31.4s, v27.4s
+	WORD $0x0d00807f // st1 {v31.s}[0], [x3]
+	CMP $1, R1 // cmp x1, #1
+	BEQ l96 // beq l96
+	ADD $4, R3, R26 // add x26, x3, #4
+	WORD $0x0d00935f // st1 {v31.s}[1], [x26]
+	CMP $2, R1 // cmp x1, #2
+	BEQ l96 // beq l96
+	ADD $8, R3, R26 // add x26, x3, #8
+	WORD $0x4d00835f // st1 {v31.s}[2], [x26]
+l96:
+	ADD R4, R3, R3 // add x3, x3, x4
+	WORD $0x6e3bdfde // fmul v30.4s, v30.4s, v27.4s
+	WORD $0x0d00807e // st1 {v30.s}[0], [x3]
+	CMP $1, R1 // cmp x1, #1
+	BEQ l97 // beq l97
+	ADD $4, R3, R26 // add x26, x3, #4
+	WORD $0x0d00935e // st1 {v30.s}[1], [x26]
+	CMP $2, R1 // cmp x1, #2
+	BEQ l97 // beq l97
+	ADD $8, R3, R26 // add x26, x3, #8
+	WORD $0x4d00835e // st1 {v30.s}[2], [x26]
+l97:
+	ADD R4, R3, R3 // add x3, x3, x4
+	WORD $0x6e3bdfbd // fmul v29.4s, v29.4s, v27.4s
+	WORD $0x0d00807d // st1 {v29.s}[0], [x3]
+	CMP $1, R1 // cmp x1, #1
+	BEQ l98 // beq l98
+	ADD $4, R3, R26 // add x26, x3, #4
+	WORD $0x0d00935d // st1 {v29.s}[1], [x26]
+	CMP $2, R1 // cmp x1, #2
+	BEQ l98 // beq l98
+	ADD $8, R3, R26 // add x26, x3, #8
+	WORD $0x4d00835d // st1 {v29.s}[2], [x26]
+l98:
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x6e3bdf9c // fmul v28.4s, v28.4s, v27.4s
 	WORD $0x0d00807c // st1 {v28.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l93 // beq l93
+	BEQ l99 // beq l99
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d00935c // st1 {v28.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l93 // beq l93
+	BEQ l99 // beq l99
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d00835c // st1 {v28.s}[2], [x26]
-l93:
+l99:
 	ADD R4, R3, R3 // add x3, x3, x4
-l80:
-l76:
+l86:
+l82:
 	CMP $4, R0 // cmp x0, #4
 	BEQ l1 // beq l1
 	MOVD ldc+112(FP), R1
@@ -3566,16 +3582,16 @@ l76:
 	MOVD R5, a_base+0(FP)
 	SUB $4, R0, R0 // sub x0, x0, #4
 	CMP $4, R0 // cmp x0, #4
-	BGE l57 // bge l57
-l56:
+	BGE l60 // bge l60
+l59:
 	CMP $1, R0 // cmp x0, #1
-	BLT l94 // blt l94
-l95:
+	BLT l100 // blt l100
+l101:
 	MOVD n+80(FP), R1
 	MOVD $0, R2
 	CMP $16, R1 // cmp x1, #16
-	BLT l96 // blt l96
-l97:
+	BLT l103 // blt l103
+l104:
 	// Tile of 1×16.
 	WORD $0x6e3f1fff // eor v31.16b, v31.16b, v31.16b
 	WORD $0x6e3e1fde // eor v30.16b, v30.16b, v30.16b
@@ -3590,8 +3606,8 @@ l97:
 	LSL $2, R6
 	MOVD k+88(FP), R7
 	CMP $1, R7 // cmp x7, #1
-	BLT l98 // blt l98
-l99:
+	BLT l105 // blt l105
+l106:
 	FMOVS 0(R3), F0 // ldr s0, [x3, #0]
 	FMOVQ 0(R5), F27 // ldr q27, [x5, #0]
 	FMOVQ 16(R5), F26 // ldr q26, [x5, #16]
@@ -3604,8 +3620,8 @@ l99:
 	WORD $0x4f80133d // fmla v29.4s, v25.4s, v0.s[0]
 	WORD $0x4f80131c // fmla v28.4s, v24.4s, v0.s[0]
 	SUBS $1, R7 // subs x7, x7, #1
-	BNE l99 // bne l99
-l98:
+	BNE l106 // bne l106
+l105:
 	MOVD c_base+48(FP), R3
 	ADD R2, R3, R3 // add x3, x3, x2
 	MOVD ldc+112(FP), R4
@@ -3615,7 +3631,7 @@ l98:
 	MOVWU beta+124(FP), R5
 	AND $2147483647, R5
 	CMP $0, R5 // cmp x5, #0
-	BEQ l101 // beq l101
+	BEQ l108 // beq l108
 	MOVWU beta+124(FP), R6
 	WORD $0x4e040cda // dup v26.4s, w6
 	WORD $0x6e3bdfff // fmul v31.4s, v31.4s, v27.4s
@@ -3635,8 +3651,8 @@ l98:
 	WORD $0x4e3acf3c // fmla v28.4s, v25.4s, v26.4s
 	FMOVQ F28, 48(R3)
 	ADD R4, R3, R3 // add x3, x3, x4
-	B l100
-l101:
+	B l107
+l108:
 	WORD $0x6e3bdfff // fmul v31.4s, v31.4s, v27.4s
 	FMOVQ F31, 0(R3)
 	WORD $0x6e3bdfde // fmul v30.4s, v30.4s, v27.4s
@@ -3646,15 +3662,16 @@ l101:
 	WORD $0x6e3bdf9c // fmul v28.4s, v28.4s, v27.4s
 	FMOVQ F28, 48(R3)
 	ADD R4, R3, R3 // add x3, x3, x4
-l100:
+l107:
 	ADD $64, R2, R2 // add x2, x2, #64
 	SUB $16, R1, R1 // sub x1, x1, #16
 	CMP $16, R1 // cmp x1, #16
-	BGE l97 // bge l97
-l96:
-	CMP $8, R1 // cmp x1, #8
-	BLT l102 // blt l102
+	BGE l104 // bge l104
 l103:
+l102:
+	CMP $8, R1 // cmp x1, #8
+	BLT l110 // blt l110
+l111:
 	// Tile of 1×8.
 	WORD $0x6e3f1fff // eor v31.16b, v31.16b, v31.16b
 	WORD $0x6e3e1fde // eor v30.16b, v30.16b, v30.16b
@@ -3667,8 +3684,8 @@ l103:
 	LSL $2, R6
 	MOVD k+88(FP), R7
 	CMP $1, R7 // cmp x7, #1
-	BLT l104 // blt l104
-l105:
+	BLT l112 // blt l112
+l113:
 	FMOVS 0(R3), F0 // ldr s0, [x3, #0]
 	FMOVQ 0(R5), F29 // ldr q29, [x5, #0]
 	FMOVQ 16(R5), F28 // ldr q28, [x5, #16]
@@ -3677,8 +3694,8 @@ l105:
 	WORD $0x4f8013bf // fmla v31.4s, v29.4s, v0.s[0]
 	WORD $0x4f80139e // fmla v30.4s, v28.4s, v0.s[0]
 	SUBS $1, R7 // subs x7, x7, #1
-	BNE l105 // bne l105
-l104:
+	BNE l113 // bne l113
+l112:
 	MOVD c_base+48(FP), R3
 	ADD R2, R3, R3 // add x3, x3, x2
 	MOVD ldc+112(FP), R4
@@ -3688,7 +3705,7 @@ l104:
 	MOVWU beta+124(FP), R5
 	AND $2147483647, R5
 	CMP $0, R5 // cmp x5, #0
-	BEQ l107 // beq l107
+	BEQ l115 // beq l115
 	MOVWU beta+124(FP), R6
 	WORD $0x4e040cdc // dup v28.4s, w6
 	WORD $0x6e3ddfff // fmul v31.4s, v31.4s, v29.4s
@@ -3700,22 +3717,23 @@ l104:
 	WORD $0x4e3ccf7e // fmla v30.4s, v27.4s, v28.4s
 	FMOVQ F30, 16(R3)
 	ADD R4, R3, R3 // add x3, x3, x4
-	B l106
-l107:
+	B l114
+l115:
 	WORD $0x6e3ddfff // fmul v31.4s, v31.4s, v29.4s
 	FMOVQ F31, 0(R3)
 	WORD $0x6e3ddfde // fmul v30.4s, v30.4s, v29.4s
 	FMOVQ F30, 16(R3)
 	ADD R4, R3, R3 // add x3, x3, x4
-l106:
+l114:
 	ADD $32, R2, R2 // add x2, x2, #32
 	SUB $8, R1, R1 // sub x1, x1, #8
 	CMP $8, R1 // cmp x1, #8
-	BGE l103 // bge l103
-l102:
-	CMP $4, R1 // cmp x1, #4
-	BLT l108 // blt l108
+	BGE l111 // bge l111
+l110:
 l109:
+	CMP $4, R1 // cmp x1, #4
+	BLT l117 // blt l117
+l118:
 	// Tile of 1×4.
 	WORD $0x6e3f1fff // eor v31.16b, v31.16b, v31.16b
 	MOVD a_base+0(FP), R3
@@ -3727,16 +3745,16 @@ l109:
 	LSL $2, R6
 	MOVD k+88(FP), R7
 	CMP $1, R7 // cmp x7, #1
-	BLT l110 // blt l110
-l111:
+	BLT l119 // blt l119
+l120:
 	FMOVS 0(R3), F0 // ldr s0, [x3, #0]
 	FMOVQ 0(R5), F30 // ldr q30, [x5, #0]
 	ADD R6, R5, R5 // add x5, x5, x6
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x4f8013df // fmla v31.4s, v30.4s, v0.s[0]
 	SUBS $1, R7 // subs x7, x7, #1
-	BNE l111 // bne l111
-l110:
+	BNE l120 // bne l120
+l119:
 	MOVD c_base+48(FP), R3
 	ADD R2, R3, R3 // add x3, x3, x2
 	MOVD ldc+112(FP), R4
@@ -3746,7 +3764,7 @@ l110:
 	MOVWU beta+124(FP), R5
 	AND $2147483647, R5
 	CMP $0, R5 // cmp x5, #0
-	BEQ l113 // beq l113
+	BEQ l122 // beq l122
 	MOVWU beta+124(FP), R6
 	WORD $0x4e040cdd // dup v29.4s, w6
 	WORD $0x6e3edfff // fmul v31.4s, v31.4s, v30.4s
@@ -3754,19 +3772,20 @@ l110:
 	WORD $0x4e3dcf9f // fmla v31.4s, v28.4s, v29.4s
 	FMOVQ F31, 0(R3)
 	ADD R4, R3, R3 // add x3, x3, x4
-	B l112
-l113:
+	B l121
+l122:
 	WORD $0x6e3edfff // fmul v31.4s, v31.4s, v30.4s
 	FMOVQ F31, 0(R3)
 	ADD R4, R3, R3 // add x3, x3, x4
-l112:
+l121:
 	ADD $16, R2, R2 // add x2, x2, #16
 	SUB $4, R1, R1 // sub x1, x1, #4
 	CMP $4, R1 // cmp x1, #4
-	BGE l109 // bge l109
-l108:
+	BGE l118 // bge l118
+l117:
+l116:
 	CMP $0, R1 // cmp x1, #0
-	BEQ l114 // beq l114
+	BEQ l123 // beq l123
 	// Tile of 1×4.
 	WORD $0x6e3f1fff // eor v31.16b, v31.16b, v31.16b
 	MOVD a_base+0(FP), R3
@@ -3778,26 +3797,26 @@ l108:
 	LSL $2, R6
 	MOVD k+88(FP), R7
 	CMP $1, R7 // cmp x7, #1
-	BLT l115 // blt l115
-l116:
+	BLT l124 // blt l124
+l125:
 	FMOVS 0(R3), F0 // ldr s0, [x3, #0]
 	WORD $0x6e3e1fde // eor v30.16b, v30.16b, v30.16b
 	WORD $0x0d4080be // ld1 {v30.s}[0], [x5]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l117 // beq l117
+	BEQ l126 // beq l126
 	ADD $4, R5, R26 // add x26, x5, #4
 	WORD $0x0d40935e // ld1 {v30.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l117 // beq l117
+	BEQ l126 // beq l126
 	ADD $8, R5, R26 // add x26, x5, #8
 	WORD $0x4d40835e // ld1 {v30.s}[2], [x26]
-l117:
+l126:
 	ADD R6, R5, R5 // add x5, x5, x6
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x4f8013df // fmla v31.4s, v30.4s, v0.s[0]
 	SUBS $1, R7 // subs x7, x7, #1
-	BNE l116 // bne l116
-l115:
+	BNE l125 // bne l125
+l124:
 	MOVD c_base+48(FP), R3
 	ADD R2, R3, R3 // add x3, x3, x2
 	MOVD ldc+112(FP), R4
@@ -3807,49 +3826,49 @@ l115:
 	MOVWU beta+124(FP), R5
 	AND $2147483647, R5
 	CMP $0, R5 // cmp x5, #0
-	BEQ l119 // beq l119
+	BEQ l128 // beq l128
 	MOVWU beta+124(FP), R6
 	WORD $0x4e040cdd // dup v29.4s, w6
 	WORD $0x6e3edfff // fmul v31.4s, v31.4s, v30.4s
 	WORD $0x6e3c1f9c // eor v28.16b, v28.16b, v28.16b
 	WORD $0x0d40807c // ld1 {v28.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l120 // beq l120
+	BEQ l129 // beq l129
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d40935c // ld1 {v28.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l120 // beq l120
+	BEQ l129 // beq l129
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d40835c // ld1 {v28.s}[2], [x26]
-l120:
+l129:
 	WORD $0x4e3dcf9f // fmla v31.4s, v28.4s, v29.4s
 	WORD $0x0d00807f // st1 {v31.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l121 // beq l121
+	BEQ l130 // beq l130
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d00935f // st1 {v31.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l121 // beq l121
+	BEQ l130 // beq l130
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d00835f // st1 {v31.s}[2], [x26]
-l121:
+l130:
 	ADD R4, R3, R3 // add x3, x3, x4
-	B l118
-l119:
+	B l127
+l128:
 	WORD $0x6e3edfff // fmul v31.4s, v31.4s, v30.4s
 	WORD $0x0d00807f // st1 {v31.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l122 // beq l122
+	BEQ l131 // beq l131
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d00935f // st1 {v31.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l122 // beq l122
+	BEQ l131 // beq l131
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d00835f // st1 {v31.s}[2], [x26]
-l122:
+l131:
 	ADD R4, R3, R3 // add x3, x3, x4
-l118:
-l114:
+l127:
+l123:
 	CMP $1, R0 // cmp x0, #1
 	BEQ l1 // beq l1
 	MOVD ldc+112(FP), R1
@@ -3868,8 +3887,8 @@ l114:
 	ADD R6, R5, R5 // add x5, x5, x6
 	MOVD R5, a_base+0(FP)
 	SUBS $1, R0 // subs x0, x0, #1
-	BNE l95 // bne l95
-l94:
+	BNE l101 // bne l101
+l100:
 l1:
 	RET
 

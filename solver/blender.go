@@ -73,20 +73,24 @@ func (b *blender) choose(face []float32, skip []bool) (int, error) {
 	if len(b.chosen) == 0 {
 		return -1, errNoAtoms
 	}
+	b.roots, b.z, b.spread.Rows = b.roots[:len(b.chosen)], b.z[:len(b.chosen)], len(b.chosen)
+	roots, distances := b.roots, b.distances
 	var sum float32
-	for _, atom := range b.chosen {
-		if b.distances[atom] == 0 {
+	for i, atom := range b.chosen {
+		if roots[i] = distances[atom]; roots[i] == 0 {
 			return atom, nil
 		}
-		sum += b.distances[atom]
+		sum += roots[i]
 	}
 	if !finite(sum) {
 		return -1, kernels.ErrNotFinite
 	}
-	b.roots, b.z, b.spread.Rows = b.roots[:len(b.chosen)], b.z[:len(b.chosen)], len(b.chosen)
 	floor, scale := distanceFloor*sum/float32(len(b.chosen)), 1/sqrt(b.ridge)
-	for i, atom := range b.chosen {
-		b.roots[i] = scale / max(b.distances[atom], floor)
+	for i, distance := range roots {
+		if distance < floor { // Quicker than max, which must mind NaNs.
+			distance = floor
+		}
+		roots[i] = scale / distance
 	}
 	return -1, nil
 }

@@ -66,10 +66,15 @@ func (t tile) strip() {
 	t.Set(t.offset, 0)
 	widest := min(4, (t.Registers-t.factorRegisters())/(t.height+1))
 	for _, t.width = range slices.Compact([]int{widest, 2, 1}) {
+		narrower := t.NewLabel()
+		if t.width == 3 { // Two tiles of two vectors load less than one of three and one of one.
+			t.JumpIf(left, vm.Equal, 4*t.Lanes, narrower)
+		}
 		t.Loop(left, t.width*t.Lanes, func() {
 			t.compute()
 			t.AddConst(t.offset, t.width*t.VecSize())
 		})
+		t.Mark(narrower)
 	}
 	t.width = 1
 	rest := func() { t.Unless(left, vm.Equal, 0, func() { t.Partial(left, t.compute) }) }
