@@ -10,8 +10,8 @@ import (
 // ErrNotPositiveDefinite reports a matrix that has no Cholesky factor in float32.
 var ErrNotPositiveDefinite = errors.New("kernels: the matrix is not positive definite")
 
-// choleskyLeaf is the number of rows that are factored one at a time.
-const choleskyLeaf = 8
+// choleskyLeaf is the number of rows that are factored without a matrix product.
+const choleskyLeaf = 4
 
 // Cholesky replaces the upper triangle of the symmetric matrix a with U, where
 // a = UᵀU. What lies below the diagonal is ignored, and may be overwritten.
@@ -61,24 +61,36 @@ func eliminate(a *blas32.General, top, middle, bottom int) {
 }
 
 func factorLeaf(a *blas32.General, top, bottom int) bool {
-	stride, left := a.Stride, top&^(lanes()-1)
+	left := top &^ (lanes() - 1)
+	rows := a.Data[top*a.Stride+left:]
+	if bottom-top == choleskyLeaf {
+		factorFour(rows, top-left, a.Cols-left, a.Stride)
+	} else {
+		factorFew(rows, bottom-top, top-left, a.Cols-left, a.Stride)
+	}
 	for i := top; i < bottom; i++ {
-		done, row := a.Data[top*stride:], Row(*a, i)
-		pivot := row[i]
-		for k := range i - top {
-			pivot -= done[k*stride+i] * done[k*stride+i]
-		}
-		if !(pivot > 0 && pivot <= math.MaxFloat32) {
+		if root := a.Data[i*a.Stride+i]; !(root > 0 && root <= math.MaxFloat32) {
 			return false
 		}
-		if scale := 1 / sqrt(pivot); i == top {
-			Scale(scale, row[left:])
-		} else {
-			multiplyTransposed(done[i:], done[left:], row[left:], 1, a.Cols-left, i-top, stride, stride, stride, -scale, scale)
-		}
-		row[i] = sqrt(pivot) // The kernel rounds it differently, perhaps to zero.
 	}
 	return true
+}
+
+func factorFourGo(rows []float32, diagonal, cols, stride int) {
+	factorFew(rows, choleskyLeaf, diagonal, cols, stride)
+}
+
+// factorFew finishes count rows, of which the first has its pivot in column diagonal.
+// A pivot that is not positive leaves a NaN in its place.
+func factorFew(rows []float32, count, diagonal, cols, stride int) {
+	for i := range count {
+		row := rows[i*stride:][:cols]
+		for k := range i {
+			above := rows[k*stride:][:cols]
+			Axpy(-above[diagonal+i], above, row)
+		}
+		Scale(1/sqrt(row[diagonal+i]), row)
+	}
 }
 
 // CholeskySolve replaces x with (UᵀU)⁻¹·x, given u from [Cholesky].

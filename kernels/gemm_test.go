@@ -43,7 +43,7 @@ func addProduct(sum *mat.Dense, alpha float64, a, b mat.Matrix) {
 
 func TestGemmMatchesGonum(t *testing.T) {
 	atEachLevel(t, func(t *testing.T, random *rand.Rand) {
-		shapes := [][3]int{{1, 1, 1}, {8, 8, 8}, {32, 32, 32}, {600, 67, 130}, {9, 64, 400}, {70, 5, 900}, {2, 200, 70}}
+		shapes := [][3]int{{1, 1, 1}, {8, 8, 8}, {32, 32, 32}, {600, 67, 130}, {9, 64, 400}, {70, 5, 900}, {2, 200, 70}, {512, 100, 131}}
 		for range 60 {
 			shapes = append(shapes, [3]int{1 + random.IntN(30), 1 + random.IntN(120), 1 + random.IntN(24)})
 		}
@@ -63,7 +63,7 @@ func TestGemmMatchesGonum(t *testing.T) {
 
 func TestGramMatchesGonum(t *testing.T) {
 	atEachLevel(t, func(t *testing.T, random *rand.Rand) {
-		shapes := [][2]int{{1, 1}, {64, 300}, {530, 128}}
+		shapes := [][2]int{{1, 1}, {64, 300}, {530, 128}, {512, 131}, {512, 50}}
 		for range 30 {
 			shapes = append(shapes, [2]int{1 + random.IntN(110), 1 + random.IntN(30)})
 		}

@@ -33,6 +33,9 @@ func randomVector(t *testing.T, random *rand.Rand, n int) []float32 {
 func randomMatrix(t *testing.T, random *rand.Rand, rows, cols int) blas32.General {
 	t.Helper()
 	a := blas32.General{Rows: rows, Cols: cols, Stride: cols + random.IntN(2)*random.IntN(6)}
+	if cols == crowdedStride { // That stride has a path of its own.
+		a.Stride = cols
+	}
 	a.Data = randomVector(t, random, max(0, (rows-1)*a.Stride+cols))
 	for i := range a.Data {
 		if i%a.Stride >= cols {

@@ -18,6 +18,8 @@ const (
 	smallPanelSize = 1024
 	// blockSize is the numbers in a block of a, which stays in the second-level cache.
 	blockSize = 64 << 10
+	// crowdedStride divides the strides at which the rows of a block share too few sets of a cache.
+	crowdedStride = 512
 	// cacheLine counts float32s.
 	cacheLine = 16
 )
@@ -52,6 +54,10 @@ type product struct {
 }
 
 func (p *product) run() {
+	if p.a.transposed && p.a.stride%crowdedStride == 0 && p.n > 2*panelWidth && p.m >= panelWidth && p.k >= panelWidth {
+		p.runCrowded()
+		return
+	}
 	if !p.b.transposed && p.weights == nil && p.b.stride <= widestPanel { // b is as good as packed.
 		p.byPanels(nil, panelSize)
 		return
@@ -68,6 +74,31 @@ func (p *product) run() {
 func (p *product) runLarge() {
 	var panel [panelSize + cacheLine]float32
 	p.byPanels(aligned(panel[:]), panelSize)
+}
+
+// runCrowded copies blocks of a, whose rows would otherwise evict each other from the cache.
+func (p *product) runCrowded() {
+	const height, depth = 4 * panelWidth, panelSize / panelWidth
+	var panel [panelSize + cacheLine]float32
+	var block [(depth + 1) * (height + cacheLine)]float32
+	part := *p
+	part.a = operand{aligned(block[:]), height + cacheLine, true}
+	for l := 0; l < p.k; l += depth {
+		for top := 0; top < p.m; top += height {
+			left := 0
+			if p.upper {
+				left = top
+			}
+			part.m, part.n, part.k = min(height, p.m-top), p.n-left, min(depth, p.k-l)
+			part.b.data, part.c.data = p.b.from(l, left), p.c.from(top, left)
+			if p.weights != nil {
+				part.weights = p.weights[l:]
+			}
+			copyRows(part.a.data, p.a.from(top, l), part.k, part.m, part.a.stride, p.a.stride)
+			part.byPanels(aligned(panel[:]), panelSize)
+		}
+		part.beta = 1
+	}
 }
 
 // byPanels copies b to the buffer, if any, a panel at a time, and multiplies a block of a by each.

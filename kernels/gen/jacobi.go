@@ -92,19 +92,6 @@ func (j jacobi) measure(d pairDots, p vm.Reg) {
 	})
 }
 
-// rsqrt sets dst to 1/√x, to at least the given precision.
-func (j jacobi) rsqrt(dst, x vm.Vec, bits int) {
-	j.Map(vm.EstimateRSqrt, dst, x)
-	for have := j.EstimateBits; have < bits; have *= 2 {
-		j.Scope(func() {
-			shortfall, half := j.Const(1), j.Const(0.5)
-			j.Do(vm.Mul, half, half, dst)
-			j.MulSub(shortfall, j.Result(vm.Mul, x, dst), dst)
-			j.MulAdd(dst, half, shortfall)
-		})
-	}
-}
-
 // track raises largest to (a·b)², and overwrites b.
 func (j jacobi) track(largest, a, b vm.Vec) {
 	j.Do(vm.Mul, b, a, b)
@@ -122,7 +109,7 @@ func (j jacobi) angle(c, s vm.Vec, d pairDots, meanwhile func()) {
 		square, inverse := j.Const(1e-18), j.Vec()
 		j.MulAdd(square, s, s)
 		j.MulAdd(square, c, c)
-		j.rsqrt(inverse, square, 11) // A slightly wrong angle costs nothing.
+		j.RSqrt(inverse, square, 11) // A slightly wrong angle costs nothing.
 		sign := j.Bits(signBit)
 		j.Do(vm.And, sign, sign, c)
 		j.Do(vm.Xor, c, c, sign)
@@ -141,7 +128,7 @@ func (j jacobi) angle(c, s vm.Vec, d pairDots, meanwhile func()) {
 	square, inverse := d.left, d.right
 	j.Do(vm.Mul, square, s, s)
 	j.MulAdd(square, c, c)
-	j.rsqrt(inverse, square, 22)
+	j.RSqrt(inverse, square, 22)
 	j.Scope(meanwhile)
 	j.Do(vm.Mul, c, c, inverse)
 	j.Do(vm.Mul, s, s, inverse)

@@ -13,19 +13,16 @@ import (
 
 // families lists the kernels by the name of their output files.
 var families = map[string][]vm.Kernel{
+	"cholesky": choleskyKernels,
 	"convolve": convolutionKernels,
+	"jacobi":   jacobiKernels,
+	"narrow":   narrowKernels,
+	"pixels":   pixelKernels,
+	"product":  productKernels,
+	"tiles":    tileKernels,
 	"training": trainingKernels,
-
-	"jacobi":  jacobiKernels,
-	"product": productKernels,
-
-	"tiles": tileKernels,
-
-	"vector": vectorKernels,
-
-	"pixels": pixelKernels,
-	"narrow": narrowKernels,
-	"warp":   warpKernels,
+	"vector":   vectorKernels,
+	"warp":     warpKernels,
 }
 
 func main() {

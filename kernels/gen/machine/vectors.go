@@ -86,6 +86,19 @@ func (m *Machine) Result(op Op, a, b Vec) Vec {
 	return v
 }
 
+// RSqrt sets dst, which must not be x, to 1/√x with at least the given precision. It borrows three vectors.
+func (m *Machine) RSqrt(dst, x Vec, bits int) {
+	m.Map(EstimateRSqrt, dst, x)
+	for have := m.EstimateBits; have < bits; have *= 2 {
+		m.Scope(func() {
+			shortfall, half := m.Const(1), m.Const(0.5)
+			m.Do(Mul, half, half, dst)
+			m.MulSub(shortfall, m.Result(Mul, x, dst), dst)
+			m.MulAdd(dst, half, shortfall)
+		})
+	}
+}
+
 // Combine reduces vecs by op, as a tree, into the first, which it returns.
 func (m *Machine) Combine(op Op, vecs []Vec) Vec {
 	if half := len(vecs) / 2; half > 0 {
