@@ -10,7 +10,7 @@ func newRecords(blocks int) []float32 { return make([]float32, 20*roundUp(blocks
 
 // sweepGo rotates each pair of 8·blocks columns once, so as to make their
 // first long rows orthogonal. Column j starts at quads[j/4*stride + j%4], and
-// its long + short rows lie 4 apart. Both counts of rows are multiples of 4.
+// its long + short rows lie 4 apart. Both counts of rows are multiples of 8.
 //
 // It returns the squares of the largest cosine between two columns, each
 // lengthened by √floor, and of about the largest sine of a rotation. The
@@ -40,7 +40,7 @@ func sweepGo(quads, _, _ []float32, blocks, stride, long, short int, floor float
 	return cosine, sine
 }
 
-// sweepBlockGo is sweepGo for one block.
+// sweepBlockGo is sweepGo for one block, whose counts of rows need only be multiples of 4.
 func sweepBlockGo(quads []float32, stride, long, short int, floor float32) (cosine, sine float32) {
 	return sweepGo(quads, nil, nil, 1, stride, long, short, floor)
 }

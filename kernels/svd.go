@@ -62,8 +62,12 @@ func NewSVD(rows, cols int) *SVD {
 	if rows > cols {
 		d.long, d.short, d.orientation = d.Ut, d.Vt, blas.Trans
 	}
-	d.shortAt = roundUp(length, 4)
-	d.vectors = NewMatrix(roundUp(n, 2*quadWidth), d.shortAt+roundUp(n, 4))
+	rowUnit := 8
+	if n <= 2*quadWidth {
+		rowUnit = 4
+	}
+	d.shortAt = roundUp(length, rowUnit)
+	d.vectors = NewMatrix(roundUp(n, 2*quadWidth), d.shortAt+roundUp(n, rowUnit))
 	d.quadStride = quadWidth*d.vectors.Cols + cacheLine // The padding spreads the quads over the cache.
 	d.quads = aligned(make([]float32, d.vectors.Rows/quadWidth*d.quadStride+cacheLine))
 	d.records, d.nextRecords = newRecords(d.vectors.Rows/8), newRecords(d.vectors.Rows/8)

@@ -19,19 +19,33 @@ l1:
 	WORD $0xf34aa1fa // veor q13, q13, q13
 	WORD $0xf34881f8 // veor q12, q12, q12
 	WORD $0xf34661f6 // veor q11, q11, q11
+	WORD $0xf34441f4 // veor q10, q10, q10
+	WORD $0xf34221f2 // veor q9, q9, q9
+	WORD $0xf34001f0 // veor q8, q8, q8
 	MOVW R3, R6
 	ADD R0, R6, R7 // add r7, r6, r0
 	MOVW long+44(FP), R8
+	SRA $1, R8
 l2:
-	WORD $0xf4664a8f // vld1.32 {d20, d21}, [r6]
-	WORD $0xf4672a8f // vld1.32 {d18, d19}, [r7]
-	WORD $0xf2446df2 // vmla.f32 q11, q10, q9
-	WORD $0xf244adf4 // vmla.f32 q13, q10, q10
-	WORD $0xf2428df2 // vmla.f32 q12, q9, q9
-	ADD $16, R6, R6 // add r6, r6, #16
-	ADD $16, R7, R7 // add r7, r7, #16
+	WORD $0xf426ea8f // vld1.32 {d14, d15}, [r6]
+	WORD $0xf427ca8f // vld1.32 {d12, d13}, [r7]
+	WORD $0xf24e6d5c // vmla.f32 q11, q7, q6
+	WORD $0xf24ead5e // vmla.f32 q13, q7, q7
+	WORD $0xf24c8d5c // vmla.f32 q12, q6, q6
+	ADD $16, R6, R11 // add r11, r6, #16
+	WORD $0xf42baa8f // vld1.32 {d10, d11}, [r11]
+	ADD $16, R7, R11 // add r11, r7, #16
+	WORD $0xf42b8a8f // vld1.32 {d8, d9}, [r11]
+	WORD $0xf24a0d58 // vmla.f32 q8, q5, q4
+	WORD $0xf24a4d5a // vmla.f32 q10, q5, q5
+	WORD $0xf2482d58 // vmla.f32 q9, q4, q4
+	ADD $32, R6, R6 // add r6, r6, #32
+	ADD $32, R7, R7 // add r7, r7, #32
 	SUB.S $1, R8 // subs r8, r8, #1
 	BNE l2 // bne l2
+	WORD $0xf2466de0 // vadd.f32 q11, q11, q8
+	WORD $0xf24aade4 // vadd.f32 q13, q13, q10
+	WORD $0xf2488de2 // vadd.f32 q12, q12, q9
 	ADD $32, R4, R11 // add r11, r4, #32
 	WORD $0xf44b6a8f // vst1.32 {d22, d23}, [r11]
 	ADD $48, R4, R11 // add r11, r4, #48
@@ -134,53 +148,90 @@ l3:
 l5:
 	MOVW quads_base+0(FP), R2
 	MOVW long+44(FP), R3
+	SRA $1, R3
 l6:
 	MOVW R2, R4
 	MOVW records_base+12(FP), R5
-	WORD $0xf465aa8f // vld1.32 {d26, d27}, [r5]
-	ADD $16, R5, R11 // add r11, r5, #16
-	WORD $0xf46b8a8f // vld1.32 {d24, d25}, [r11]
-	ADD $80, R5, R5 // add r5, r5, #80
 	ADD R0, R4, R7 // add r7, r4, r0
-	WORD $0xf4642a8f // vld1.32 {d18, d19}, [r4]
-	WORD $0xf4670a8f // vld1.32 {d16, d17}, [r7]
-	WORD $0xf34a6df2 // vmul.f32 q11, q13, q9
-	WORD $0xf34a4df0 // vmul.f32 q10, q13, q8
-	WORD $0xf2686df0 // vmls.f32 q11, q12, q8
-	WORD $0xf2484df2 // vmla.f32 q10, q12, q9
-	WORD $0xf2f424e4 // vext.8 q9, q10, q10, #4
-	WORD $0xf2f22ce6 // vext.8 q9, q9, q11, #12
-	WORD $0xf4442a8f // vst1.32 {d18, d19}, [r4]
-	ADD R0, R4, R6 // add r6, r4, r0
-	ADD R0<<1, R4, R4
-	MOVW blocks+36(FP), R8
-	SUB $1, R8, R8 // sub r8, r8, #1
-l7:
-	WORD $0xf4650a8f // vld1.32 {d16, d17}, [r5]
+	WORD $0xf4652a8f // vld1.32 {d18, d19}, [r5]
 	ADD $16, R5, R11 // add r11, r5, #16
-	WORD $0xf42bea8f // vld1.32 {d14, d15}, [r11]
+	WORD $0xf46b0a8f // vld1.32 {d16, d17}, [r11]
 	ADD $80, R5, R5 // add r5, r5, #80
-	ADD R0, R4, R9 // add r9, r4, r0
-	WORD $0xf4248a8f // vld1.32 {d8, d9}, [r4]
-	WORD $0xf4296a8f // vld1.32 {d6, d7}, [r9]
-	WORD $0xf300cdd8 // vmul.f32 q6, q8, q4
-	WORD $0xf300add6 // vmul.f32 q5, q8, q3
-	WORD $0xf22ecd56 // vmls.f32 q6, q7, q3
-	WORD $0xf20ead58 // vmla.f32 q5, q7, q4
-	WORD $0xf2f444ca // vext.8 q10, q10, q5, #4
-	WORD $0xf4464a8f // vst1.32 {d20, d21}, [r6]
-	WORD $0xf2f66ccc // vext.8 q11, q11, q6, #12
-	WORD $0xf4446a8f // vst1.32 {d22, d23}, [r4]
+	WORD $0xf424aa8f // vld1.32 {d10, d11}, [r4]
+	WORD $0xf4278a8f // vld1.32 {d8, d9}, [r7]
+	WORD $0xf302edda // vmul.f32 q7, q9, q5
+	WORD $0xf302cdd8 // vmul.f32 q6, q9, q4
+	WORD $0xf220edd8 // vmls.f32 q7, q8, q4
+	WORD $0xf200cdda // vmla.f32 q6, q8, q5
+	WORD $0xf2bca44c // vext.8 q5, q6, q6, #4
+	WORD $0xf2baac4e // vext.8 q5, q5, q7, #12
+	WORD $0xf404aa8f // vst1.32 {d10, d11}, [r4]
+	WORD $0xf26ea15e // vorr q13, q7, q7
+	WORD $0xf26c615c // vorr q11, q6, q6
+	ADD $16, R4, R11 // add r11, r4, #16
+	WORD $0xf42baa8f // vld1.32 {d10, d11}, [r11]
+	ADD $16, R7, R11 // add r11, r7, #16
+	WORD $0xf42b8a8f // vld1.32 {d8, d9}, [r11]
+	WORD $0xf302edda // vmul.f32 q7, q9, q5
+	WORD $0xf302cdd8 // vmul.f32 q6, q9, q4
+	WORD $0xf220edd8 // vmls.f32 q7, q8, q4
+	WORD $0xf200cdda // vmla.f32 q6, q8, q5
+	WORD $0xf2bca44c // vext.8 q5, q6, q6, #4
+	WORD $0xf2baac4e // vext.8 q5, q5, q7, #12
+	ADD $16, R4, R11 // add r11, r4, #16
+	WORD $0xf40baa8f // vst1.32 {d10, d11}, [r11]
+	WORD $0xf26e815e // vorr q12, q7, q7
+	WORD $0xf26c415c // vorr q10, q6, q6
 	ADD R0, R4, R6 // add r6, r4, r0
 	ADD R0<<1, R4, R4
+	MOVW blocks+36(FP), R7
+	SUB $1, R7, R7 // sub r7, r7, #1
+l7:
+	ADD R0, R4, R8 // add r8, r4, r0
+	WORD $0xf4652a8f // vld1.32 {d18, d19}, [r5]
+	ADD $16, R5, R11 // add r11, r5, #16
+	WORD $0xf46b0a8f // vld1.32 {d16, d17}, [r11]
+	ADD $80, R5, R5 // add r5, r5, #80
+	WORD $0xf424aa8f // vld1.32 {d10, d11}, [r4]
+	WORD $0xf4288a8f // vld1.32 {d8, d9}, [r8]
+	WORD $0xf302edda // vmul.f32 q7, q9, q5
+	WORD $0xf302cdd8 // vmul.f32 q6, q9, q4
+	WORD $0xf220edd8 // vmls.f32 q7, q8, q4
+	WORD $0xf200cdda // vmla.f32 q6, q8, q5
+	WORD $0xf2f664cc // vext.8 q11, q11, q6, #4
+	WORD $0xf2faacce // vext.8 q13, q13, q7, #12
+	WORD $0xf4466a8f // vst1.32 {d22, d23}, [r6]
+	WORD $0xf444aa8f // vst1.32 {d26, d27}, [r4]
+	WORD $0xf26ea15e // vorr q13, q7, q7
 	WORD $0xf26c615c // vorr q11, q6, q6
-	WORD $0xf26a415a // vorr q10, q5, q5
-	SUB.S $1, R8 // subs r8, r8, #1
+	ADD $16, R4, R11 // add r11, r4, #16
+	WORD $0xf42baa8f // vld1.32 {d10, d11}, [r11]
+	ADD $16, R8, R11 // add r11, r8, #16
+	WORD $0xf42b8a8f // vld1.32 {d8, d9}, [r11]
+	WORD $0xf302edda // vmul.f32 q7, q9, q5
+	WORD $0xf302cdd8 // vmul.f32 q6, q9, q4
+	WORD $0xf220edd8 // vmls.f32 q7, q8, q4
+	WORD $0xf200cdda // vmla.f32 q6, q8, q5
+	WORD $0xf2f444cc // vext.8 q10, q10, q6, #4
+	WORD $0xf2f88cce // vext.8 q12, q12, q7, #12
+	ADD $16, R6, R11 // add r11, r6, #16
+	WORD $0xf44b4a8f // vst1.32 {d20, d21}, [r11]
+	ADD $16, R4, R11 // add r11, r4, #16
+	WORD $0xf44b8a8f // vst1.32 {d24, d25}, [r11]
+	WORD $0xf26e815e // vorr q12, q7, q7
+	WORD $0xf26c415c // vorr q10, q6, q6
+	ADD R0, R4, R6 // add r6, r4, r0
+	ADD R0<<1, R4, R4
+	SUB.S $1, R7 // subs r7, r7, #1
 	BNE l7 // bne l7
-	WORD $0xf2f60ce6 // vext.8 q8, q11, q11, #12
+	WORD $0xf2fa2cea // vext.8 q9, q13, q13, #12
+	WORD $0xf2f624e2 // vext.8 q9, q11, q9, #4
+	WORD $0xf4462a8f // vst1.32 {d18, d19}, [r6]
+	WORD $0xf2f80ce8 // vext.8 q8, q12, q12, #12
 	WORD $0xf2f404e0 // vext.8 q8, q10, q8, #4
-	WORD $0xf4460a8f // vst1.32 {d16, d17}, [r6]
-	ADD $16, R2, R2 // add r2, r2, #16
+	ADD $16, R6, R11 // add r11, r6, #16
+	WORD $0xf44b0a8f // vst1.32 {d16, d17}, [r11]
+	ADD $32, R2, R2 // add r2, r2, #32
 	SUB.S $1, R3 // subs r3, r3, #1
 	BNE l6 // bne l6
 	CMP $1, R1 // cmp r1, #1
@@ -193,19 +244,33 @@ l9:
 	WORD $0xf34aa1fa // veor q13, q13, q13
 	WORD $0xf34881f8 // veor q12, q12, q12
 	WORD $0xf34661f6 // veor q11, q11, q11
+	WORD $0xf34441f4 // veor q10, q10, q10
+	WORD $0xf34221f2 // veor q9, q9, q9
+	WORD $0xf34001f0 // veor q8, q8, q8
 	MOVW R4, R7
 	ADD R0, R7, R8 // add r8, r7, r0
 	MOVW long+44(FP), R9
+	SRA $1, R9
 l10:
-	WORD $0xf4674a8f // vld1.32 {d20, d21}, [r7]
-	WORD $0xf4682a8f // vld1.32 {d18, d19}, [r8]
-	WORD $0xf2446df2 // vmla.f32 q11, q10, q9
-	WORD $0xf244adf4 // vmla.f32 q13, q10, q10
-	WORD $0xf2428df2 // vmla.f32 q12, q9, q9
-	ADD $16, R7, R7 // add r7, r7, #16
-	ADD $16, R8, R8 // add r8, r8, #16
+	WORD $0xf427ea8f // vld1.32 {d14, d15}, [r7]
+	WORD $0xf428ca8f // vld1.32 {d12, d13}, [r8]
+	WORD $0xf24e6d5c // vmla.f32 q11, q7, q6
+	WORD $0xf24ead5e // vmla.f32 q13, q7, q7
+	WORD $0xf24c8d5c // vmla.f32 q12, q6, q6
+	ADD $16, R7, R11 // add r11, r7, #16
+	WORD $0xf42baa8f // vld1.32 {d10, d11}, [r11]
+	ADD $16, R8, R11 // add r11, r8, #16
+	WORD $0xf42b8a8f // vld1.32 {d8, d9}, [r11]
+	WORD $0xf24a0d58 // vmla.f32 q8, q5, q4
+	WORD $0xf24a4d5a // vmla.f32 q10, q5, q5
+	WORD $0xf2482d58 // vmla.f32 q9, q4, q4
+	ADD $32, R7, R7 // add r7, r7, #32
+	ADD $32, R8, R8 // add r8, r8, #32
 	SUB.S $1, R9 // subs r9, r9, #1
 	BNE l10 // bne l10
+	WORD $0xf2466de0 // vadd.f32 q11, q11, q8
+	WORD $0xf24aade4 // vadd.f32 q13, q13, q10
+	WORD $0xf2488de2 // vadd.f32 q12, q12, q9
 	ADD $32, R5, R11 // add r11, r5, #32
 	WORD $0xf44b6a8f // vst1.32 {d22, d23}, [r11]
 	ADD $48, R5, R11 // add r11, r5, #48
@@ -307,53 +372,90 @@ l11:
 	WORD $0xf44b8a8f // vst1.32 {d24, d25}, [r11]
 l8:
 	MOVW short+48(FP), R3
+	SRA $1, R3
 l13:
 	MOVW R2, R4
 	MOVW records_base+12(FP), R5
-	WORD $0xf465aa8f // vld1.32 {d26, d27}, [r5]
-	ADD $16, R5, R11 // add r11, r5, #16
-	WORD $0xf46b8a8f // vld1.32 {d24, d25}, [r11]
-	ADD $80, R5, R5 // add r5, r5, #80
 	ADD R0, R4, R7 // add r7, r4, r0
-	WORD $0xf4642a8f // vld1.32 {d18, d19}, [r4]
-	WORD $0xf4670a8f // vld1.32 {d16, d17}, [r7]
-	WORD $0xf34a6df2 // vmul.f32 q11, q13, q9
-	WORD $0xf34a4df0 // vmul.f32 q10, q13, q8
-	WORD $0xf2686df0 // vmls.f32 q11, q12, q8
-	WORD $0xf2484df2 // vmla.f32 q10, q12, q9
-	WORD $0xf2f424e4 // vext.8 q9, q10, q10, #4
-	WORD $0xf2f22ce6 // vext.8 q9, q9, q11, #12
-	WORD $0xf4442a8f // vst1.32 {d18, d19}, [r4]
-	ADD R0, R4, R6 // add r6, r4, r0
-	ADD R0<<1, R4, R4
-	MOVW blocks+36(FP), R8
-	SUB $1, R8, R8 // sub r8, r8, #1
-l14:
-	WORD $0xf4650a8f // vld1.32 {d16, d17}, [r5]
+	WORD $0xf4652a8f // vld1.32 {d18, d19}, [r5]
 	ADD $16, R5, R11 // add r11, r5, #16
-	WORD $0xf42bea8f // vld1.32 {d14, d15}, [r11]
+	WORD $0xf46b0a8f // vld1.32 {d16, d17}, [r11]
 	ADD $80, R5, R5 // add r5, r5, #80
-	ADD R0, R4, R9 // add r9, r4, r0
-	WORD $0xf4248a8f // vld1.32 {d8, d9}, [r4]
-	WORD $0xf4296a8f // vld1.32 {d6, d7}, [r9]
-	WORD $0xf300cdd8 // vmul.f32 q6, q8, q4
-	WORD $0xf300add6 // vmul.f32 q5, q8, q3
-	WORD $0xf22ecd56 // vmls.f32 q6, q7, q3
-	WORD $0xf20ead58 // vmla.f32 q5, q7, q4
-	WORD $0xf2f444ca // vext.8 q10, q10, q5, #4
-	WORD $0xf4464a8f // vst1.32 {d20, d21}, [r6]
-	WORD $0xf2f66ccc // vext.8 q11, q11, q6, #12
-	WORD $0xf4446a8f // vst1.32 {d22, d23}, [r4]
+	WORD $0xf424aa8f // vld1.32 {d10, d11}, [r4]
+	WORD $0xf4278a8f // vld1.32 {d8, d9}, [r7]
+	WORD $0xf302edda // vmul.f32 q7, q9, q5
+	WORD $0xf302cdd8 // vmul.f32 q6, q9, q4
+	WORD $0xf220edd8 // vmls.f32 q7, q8, q4
+	WORD $0xf200cdda // vmla.f32 q6, q8, q5
+	WORD $0xf2bca44c // vext.8 q5, q6, q6, #4
+	WORD $0xf2baac4e // vext.8 q5, q5, q7, #12
+	WORD $0xf404aa8f // vst1.32 {d10, d11}, [r4]
+	WORD $0xf26ea15e // vorr q13, q7, q7
+	WORD $0xf26c615c // vorr q11, q6, q6
+	ADD $16, R4, R11 // add r11, r4, #16
+	WORD $0xf42baa8f // vld1.32 {d10, d11}, [r11]
+	ADD $16, R7, R11 // add r11, r7, #16
+	WORD $0xf42b8a8f // vld1.32 {d8, d9}, [r11]
+	WORD $0xf302edda // vmul.f32 q7, q9, q5
+	WORD $0xf302cdd8 // vmul.f32 q6, q9, q4
+	WORD $0xf220edd8 // vmls.f32 q7, q8, q4
+	WORD $0xf200cdda // vmla.f32 q6, q8, q5
+	WORD $0xf2bca44c // vext.8 q5, q6, q6, #4
+	WORD $0xf2baac4e // vext.8 q5, q5, q7, #12
+	ADD $16, R4, R11 // add r11, r4, #16
+	WORD $0xf40baa8f // vst1.32 {d10, d11}, [r11]
+	WORD $0xf26e815e // vorr q12, q7, q7
+	WORD $0xf26c415c // vorr q10, q6, q6
 	ADD R0, R4, R6 // add r6, r4, r0
 	ADD R0<<1, R4, R4
+	MOVW blocks+36(FP), R7
+	SUB $1, R7, R7 // sub r7, r7, #1
+l14:
+	ADD R0, R4, R8 // add r8, r4, r0
+	WORD $0xf4652a8f // vld1.32 {d18, d19}, [r5]
+	ADD $16, R5, R11 // add r11, r5, #16
+	WORD $0xf46b0a8f // vld1.32 {d16, d17}, [r11]
+	ADD $80, R5, R5 // add r5, r5, #80
+	WORD $0xf424aa8f // vld1.32 {d10, d11}, [r4]
+	WORD $0xf4288a8f // vld1.32 {d8, d9}, [r8]
+	WORD $0xf302edda // vmul.f32 q7, q9, q5
+	WORD $0xf302cdd8 // vmul.f32 q6, q9, q4
+	WORD $0xf220edd8 // vmls.f32 q7, q8, q4
+	WORD $0xf200cdda // vmla.f32 q6, q8, q5
+	WORD $0xf2f664cc // vext.8 q11, q11, q6, #4
+	WORD $0xf2faacce // vext.8 q13, q13, q7, #12
+	WORD $0xf4466a8f // vst1.32 {d22, d23}, [r6]
+	WORD $0xf444aa8f // vst1.32 {d26, d27}, [r4]
+	WORD $0xf26ea15e // vorr q13, q7, q7
 	WORD $0xf26c615c // vorr q11, q6, q6
-	WORD $0xf26a415a // vorr q10, q5, q5
-	SUB.S $1, R8 // subs r8, r8, #1
+	ADD $16, R4, R11 // add r11, r4, #16
+	WORD $0xf42baa8f // vld1.32 {d10, d11}, [r11]
+	ADD $16, R8, R11 // add r11, r8, #16
+	WORD $0xf42b8a8f // vld1.32 {d8, d9}, [r11]
+	WORD $0xf302edda // vmul.f32 q7, q9, q5
+	WORD $0xf302cdd8 // vmul.f32 q6, q9, q4
+	WORD $0xf220edd8 // vmls.f32 q7, q8, q4
+	WORD $0xf200cdda // vmla.f32 q6, q8, q5
+	WORD $0xf2f444cc // vext.8 q10, q10, q6, #4
+	WORD $0xf2f88cce // vext.8 q12, q12, q7, #12
+	ADD $16, R6, R11 // add r11, r6, #16
+	WORD $0xf44b4a8f // vst1.32 {d20, d21}, [r11]
+	ADD $16, R4, R11 // add r11, r4, #16
+	WORD $0xf44b8a8f // vst1.32 {d24, d25}, [r11]
+	WORD $0xf26e815e // vorr q12, q7, q7
+	WORD $0xf26c415c // vorr q10, q6, q6
+	ADD R0, R4, R6 // add r6, r4, r0
+	ADD R0<<1, R4, R4
+	SUB.S $1, R7 // subs r7, r7, #1
 	BNE l14 // bne l14
-	WORD $0xf2f60ce6 // vext.8 q8, q11, q11, #12
+	WORD $0xf2fa2cea // vext.8 q9, q13, q13, #12
+	WORD $0xf2f624e2 // vext.8 q9, q11, q9, #4
+	WORD $0xf4462a8f // vst1.32 {d18, d19}, [r6]
+	WORD $0xf2f80ce8 // vext.8 q8, q12, q12, #12
 	WORD $0xf2f404e0 // vext.8 q8, q10, q8, #4
-	WORD $0xf4460a8f // vst1.32 {d16, d17}, [r6]
-	ADD $16, R2, R2 // add r2, r2, #16
+	ADD $16, R6, R11 // add r11, r6, #16
+	WORD $0xf44b0a8f // vst1.32 {d16, d17}, [r11]
+	ADD $32, R2, R2 // add r2, r2, #32
 	SUB.S $1, R3 // subs r3, r3, #1
 	BNE l13 // bne l13
 	MOVW records_base+12(FP), R3
@@ -390,11 +492,11 @@ TEXT ·sweepBlockNEON(SB), NOSPLIT, $0-36
 	ADD R0, R3, R4 // add r4, r3, r0
 	MOVW long+16(FP), R5
 l1:
-	WORD $0xf4630a8f // vld1.32 {d16, d17}, [r3]
-	WORD $0xf424ea8f // vld1.32 {d14, d15}, [r4]
-	WORD $0xf2406dde // vmla.f32 q11, q8, q7
-	WORD $0xf240adf0 // vmla.f32 q13, q8, q8
-	WORD $0xf24e8d5e // vmla.f32 q12, q7, q7
+	WORD $0xf4634a8f // vld1.32 {d20, d21}, [r3]
+	WORD $0xf4642a8f // vld1.32 {d18, d19}, [r4]
+	WORD $0xf2446df2 // vmla.f32 q11, q10, q9
+	WORD $0xf244adf4 // vmla.f32 q13, q10, q10
+	WORD $0xf2428df2 // vmla.f32 q12, q9, q9
 	ADD $16, R3, R3 // add r3, r3, #16
 	ADD $16, R4, R4 // add r4, r4, #16
 	SUB.S $1, R5 // subs r5, r5, #1

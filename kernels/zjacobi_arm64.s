@@ -19,19 +19,31 @@ l1:
 	WORD $0x6e3d1fbd // eor v29.16b, v29.16b, v29.16b
 	WORD $0x6e3c1f9c // eor v28.16b, v28.16b, v28.16b
 	WORD $0x6e3b1f7b // eor v27.16b, v27.16b, v27.16b
+	WORD $0x6e3a1f5a // eor v26.16b, v26.16b, v26.16b
+	WORD $0x6e391f39 // eor v25.16b, v25.16b, v25.16b
+	WORD $0x6e381f18 // eor v24.16b, v24.16b, v24.16b
 	MOVD R3, R6
 	ADD R0, R6, R7 // add x7, x6, x0
 	MOVD long+88(FP), R8
+	ASR $1, R8
 l2:
-	FMOVQ 0(R6), F26 // ldr q26, [x6, #0]
-	FMOVQ 0(R7), F25 // ldr q25, [x7, #0]
-	WORD $0x4e39cf5b // fmla v27.4s, v26.4s, v25.4s
-	WORD $0x4e3acf5d // fmla v29.4s, v26.4s, v26.4s
-	WORD $0x4e39cf3c // fmla v28.4s, v25.4s, v25.4s
-	ADD $16, R6, R6 // add x6, x6, #16
-	ADD $16, R7, R7 // add x7, x7, #16
+	FMOVQ 0(R6), F23 // ldr q23, [x6, #0]
+	FMOVQ 0(R7), F22 // ldr q22, [x7, #0]
+	WORD $0x4e36cefb // fmla v27.4s, v23.4s, v22.4s
+	WORD $0x4e37cefd // fmla v29.4s, v23.4s, v23.4s
+	WORD $0x4e36cedc // fmla v28.4s, v22.4s, v22.4s
+	FMOVQ 16(R6), F21 // ldr q21, [x6, #16]
+	FMOVQ 16(R7), F20 // ldr q20, [x7, #16]
+	WORD $0x4e34ceb8 // fmla v24.4s, v21.4s, v20.4s
+	WORD $0x4e35ceba // fmla v26.4s, v21.4s, v21.4s
+	WORD $0x4e34ce99 // fmla v25.4s, v20.4s, v20.4s
+	ADD $32, R6, R6 // add x6, x6, #32
+	ADD $32, R7, R7 // add x7, x7, #32
 	SUBS $1, R8 // subs x8, x8, #1
 	BNE l2 // bne l2
+	WORD $0x4e38d77b // fadd v27.4s, v27.4s, v24.4s
+	WORD $0x4e3ad7bd // fadd v29.4s, v29.4s, v26.4s
+	WORD $0x4e39d79c // fadd v28.4s, v28.4s, v25.4s
 	FMOVQ F27, 32(R4)
 	FMOVQ F29, 48(R4)
 	FMOVQ F28, 64(R4)
@@ -125,51 +137,80 @@ l3:
 l5:
 	MOVD quads_base+0(FP), R2
 	MOVD long+88(FP), R3
+	ASR $1, R3
 l6:
 	MOVD R2, R4
 	MOVD records_base+24(FP), R5
-	FMOVQ 0(R5), F29 // ldr q29, [x5, #0]
-	FMOVQ 16(R5), F28 // ldr q28, [x5, #16]
-	ADD $80, R5, R5 // add x5, x5, #80
 	ADD R0, R4, R7 // add x7, x4, x0
-	FMOVQ 0(R4), F25 // ldr q25, [x4, #0]
-	FMOVQ 0(R7), F24 // ldr q24, [x7, #0]
-	WORD $0x6e39dfbb // fmul v27.4s, v29.4s, v25.4s
-	WORD $0x6e38dfba // fmul v26.4s, v29.4s, v24.4s
-	WORD $0x4eb8cf9b // fmls v27.4s, v28.4s, v24.4s
-	WORD $0x4e39cf9a // fmla v26.4s, v28.4s, v25.4s
-	WORD $0x6e1a2359 // ext v25.16b, v26.16b, v26.16b, #4
-	WORD $0x6e1b6339 // ext v25.16b, v25.16b, v27.16b, #12
-	FMOVQ F25, 0(R4)
-	ADD R0, R4, R6 // add x6, x4, x0
-	ADD R0<<1, R4, R4
-	MOVD blocks+72(FP), R8
-	SUB $1, R8, R8 // sub x8, x8, #1
-l7:
-	FMOVQ 0(R5), F24 // ldr q24, [x5, #0]
-	FMOVQ 16(R5), F23 // ldr q23, [x5, #16]
+	FMOVQ 0(R5), F25 // ldr q25, [x5, #0]
+	FMOVQ 16(R5), F24 // ldr q24, [x5, #16]
 	ADD $80, R5, R5 // add x5, x5, #80
-	ADD R0, R4, R9 // add x9, x4, x0
-	FMOVQ 0(R4), F20 // ldr q20, [x4, #0]
-	FMOVQ 0(R9), F19 // ldr q19, [x9, #0]
-	WORD $0x6e34df16 // fmul v22.4s, v24.4s, v20.4s
-	WORD $0x6e33df15 // fmul v21.4s, v24.4s, v19.4s
-	WORD $0x4eb3cef6 // fmls v22.4s, v23.4s, v19.4s
-	WORD $0x4e34cef5 // fmla v21.4s, v23.4s, v20.4s
-	WORD $0x6e15235a // ext v26.16b, v26.16b, v21.16b, #4
-	FMOVQ F26, 0(R6)
-	WORD $0x6e16637b // ext v27.16b, v27.16b, v22.16b, #12
-	FMOVQ F27, 0(R4)
+	FMOVQ 0(R4), F21 // ldr q21, [x4, #0]
+	FMOVQ 0(R7), F20 // ldr q20, [x7, #0]
+	WORD $0x6e35df37 // fmul v23.4s, v25.4s, v21.4s
+	WORD $0x6e34df36 // fmul v22.4s, v25.4s, v20.4s
+	WORD $0x4eb4cf17 // fmls v23.4s, v24.4s, v20.4s
+	WORD $0x4e35cf16 // fmla v22.4s, v24.4s, v21.4s
+	WORD $0x6e1622d5 // ext v21.16b, v22.16b, v22.16b, #4
+	WORD $0x6e1762b5 // ext v21.16b, v21.16b, v23.16b, #12
+	FMOVQ F21, 0(R4)
+	WORD $0x4eb71efd // orr v29.16b, v23.16b, v23.16b
+	WORD $0x4eb61edb // orr v27.16b, v22.16b, v22.16b
+	FMOVQ 16(R4), F21 // ldr q21, [x4, #16]
+	FMOVQ 16(R7), F20 // ldr q20, [x7, #16]
+	WORD $0x6e35df37 // fmul v23.4s, v25.4s, v21.4s
+	WORD $0x6e34df36 // fmul v22.4s, v25.4s, v20.4s
+	WORD $0x4eb4cf17 // fmls v23.4s, v24.4s, v20.4s
+	WORD $0x4e35cf16 // fmla v22.4s, v24.4s, v21.4s
+	WORD $0x6e1622d5 // ext v21.16b, v22.16b, v22.16b, #4
+	WORD $0x6e1762b5 // ext v21.16b, v21.16b, v23.16b, #12
+	FMOVQ F21, 16(R4)
+	WORD $0x4eb71efc // orr v28.16b, v23.16b, v23.16b
+	WORD $0x4eb61eda // orr v26.16b, v22.16b, v22.16b
 	ADD R0, R4, R6 // add x6, x4, x0
 	ADD R0<<1, R4, R4
+	MOVD blocks+72(FP), R7
+	SUB $1, R7, R7 // sub x7, x7, #1
+l7:
+	ADD R0, R4, R8 // add x8, x4, x0
+	FMOVQ 0(R5), F25 // ldr q25, [x5, #0]
+	FMOVQ 16(R5), F24 // ldr q24, [x5, #16]
+	ADD $80, R5, R5 // add x5, x5, #80
+	FMOVQ 0(R4), F21 // ldr q21, [x4, #0]
+	FMOVQ 0(R8), F20 // ldr q20, [x8, #0]
+	WORD $0x6e35df37 // fmul v23.4s, v25.4s, v21.4s
+	WORD $0x6e34df36 // fmul v22.4s, v25.4s, v20.4s
+	WORD $0x4eb4cf17 // fmls v23.4s, v24.4s, v20.4s
+	WORD $0x4e35cf16 // fmla v22.4s, v24.4s, v21.4s
+	WORD $0x6e16237b // ext v27.16b, v27.16b, v22.16b, #4
+	WORD $0x6e1763bd // ext v29.16b, v29.16b, v23.16b, #12
+	FMOVQ F27, 0(R6)
+	FMOVQ F29, 0(R4)
+	WORD $0x4eb71efd // orr v29.16b, v23.16b, v23.16b
 	WORD $0x4eb61edb // orr v27.16b, v22.16b, v22.16b
-	WORD $0x4eb51eba // orr v26.16b, v21.16b, v21.16b
-	SUBS $1, R8 // subs x8, x8, #1
+	FMOVQ 16(R4), F21 // ldr q21, [x4, #16]
+	FMOVQ 16(R8), F20 // ldr q20, [x8, #16]
+	WORD $0x6e35df37 // fmul v23.4s, v25.4s, v21.4s
+	WORD $0x6e34df36 // fmul v22.4s, v25.4s, v20.4s
+	WORD $0x4eb4cf17 // fmls v23.4s, v24.4s, v20.4s
+	WORD $0x4e35cf16 // fmla v22.4s, v24.4s, v21.4s
+	WORD $0x6e16235a // ext v26.16b, v26.16b, v22.16b, #4
+	WORD $0x6e17639c // ext v28.16b, v28.16b, v23.16b, #12
+	FMOVQ F26, 16(R6)
+	FMOVQ F28, 16(R4)
+	WORD $0x4eb71efc // orr v28.16b, v23.16b, v23.16b
+	WORD $0x4eb61eda // orr v26.16b, v22.16b, v22.16b
+	ADD R0, R4, R6 // add x6, x4, x0
+	ADD R0<<1, R4, R4
+	SUBS $1, R7 // subs x7, x7, #1
 	BNE l7 // bne l7
-	WORD $0x6e1b6378 // ext v24.16b, v27.16b, v27.16b, #12
+	WORD $0x6e1d63b9 // ext v25.16b, v29.16b, v29.16b, #12
+	WORD $0x6e192379 // ext v25.16b, v27.16b, v25.16b, #4
+	FMOVQ F25, 0(R6)
+	WORD $0x6e1c6398 // ext v24.16b, v28.16b, v28.16b, #12
 	WORD $0x6e182358 // ext v24.16b, v26.16b, v24.16b, #4
-	FMOVQ F24, 0(R6)
-	ADD $16, R2, R2 // add x2, x2, #16
+	FMOVQ F24, 16(R6)
+	ADD $32, R2, R2 // add x2, x2, #32
 	SUBS $1, R3 // subs x3, x3, #1
 	BNE l6 // bne l6
 	CMP $1, R1 // cmp x1, #1
@@ -182,19 +223,31 @@ l9:
 	WORD $0x6e3d1fbd // eor v29.16b, v29.16b, v29.16b
 	WORD $0x6e3c1f9c // eor v28.16b, v28.16b, v28.16b
 	WORD $0x6e3b1f7b // eor v27.16b, v27.16b, v27.16b
+	WORD $0x6e3a1f5a // eor v26.16b, v26.16b, v26.16b
+	WORD $0x6e391f39 // eor v25.16b, v25.16b, v25.16b
+	WORD $0x6e381f18 // eor v24.16b, v24.16b, v24.16b
 	MOVD R4, R7
 	ADD R0, R7, R8 // add x8, x7, x0
 	MOVD long+88(FP), R9
+	ASR $1, R9
 l10:
-	FMOVQ 0(R7), F26 // ldr q26, [x7, #0]
-	FMOVQ 0(R8), F25 // ldr q25, [x8, #0]
-	WORD $0x4e39cf5b // fmla v27.4s, v26.4s, v25.4s
-	WORD $0x4e3acf5d // fmla v29.4s, v26.4s, v26.4s
-	WORD $0x4e39cf3c // fmla v28.4s, v25.4s, v25.4s
-	ADD $16, R7, R7 // add x7, x7, #16
-	ADD $16, R8, R8 // add x8, x8, #16
+	FMOVQ 0(R7), F23 // ldr q23, [x7, #0]
+	FMOVQ 0(R8), F22 // ldr q22, [x8, #0]
+	WORD $0x4e36cefb // fmla v27.4s, v23.4s, v22.4s
+	WORD $0x4e37cefd // fmla v29.4s, v23.4s, v23.4s
+	WORD $0x4e36cedc // fmla v28.4s, v22.4s, v22.4s
+	FMOVQ 16(R7), F21 // ldr q21, [x7, #16]
+	FMOVQ 16(R8), F20 // ldr q20, [x8, #16]
+	WORD $0x4e34ceb8 // fmla v24.4s, v21.4s, v20.4s
+	WORD $0x4e35ceba // fmla v26.4s, v21.4s, v21.4s
+	WORD $0x4e34ce99 // fmla v25.4s, v20.4s, v20.4s
+	ADD $32, R7, R7 // add x7, x7, #32
+	ADD $32, R8, R8 // add x8, x8, #32
 	SUBS $1, R9 // subs x9, x9, #1
 	BNE l10 // bne l10
+	WORD $0x4e38d77b // fadd v27.4s, v27.4s, v24.4s
+	WORD $0x4e3ad7bd // fadd v29.4s, v29.4s, v26.4s
+	WORD $0x4e39d79c // fadd v28.4s, v28.4s, v25.4s
 	FMOVQ F27, 32(R5)
 	FMOVQ F29, 48(R5)
 	FMOVQ F28, 64(R5)
@@ -287,51 +340,80 @@ l11:
 	FMOVQ F28, 16(R3)
 l8:
 	MOVD short+96(FP), R3
+	ASR $1, R3
 l13:
 	MOVD R2, R4
 	MOVD records_base+24(FP), R5
-	FMOVQ 0(R5), F29 // ldr q29, [x5, #0]
-	FMOVQ 16(R5), F28 // ldr q28, [x5, #16]
-	ADD $80, R5, R5 // add x5, x5, #80
 	ADD R0, R4, R7 // add x7, x4, x0
-	FMOVQ 0(R4), F25 // ldr q25, [x4, #0]
-	FMOVQ 0(R7), F24 // ldr q24, [x7, #0]
-	WORD $0x6e39dfbb // fmul v27.4s, v29.4s, v25.4s
-	WORD $0x6e38dfba // fmul v26.4s, v29.4s, v24.4s
-	WORD $0x4eb8cf9b // fmls v27.4s, v28.4s, v24.4s
-	WORD $0x4e39cf9a // fmla v26.4s, v28.4s, v25.4s
-	WORD $0x6e1a2359 // ext v25.16b, v26.16b, v26.16b, #4
-	WORD $0x6e1b6339 // ext v25.16b, v25.16b, v27.16b, #12
-	FMOVQ F25, 0(R4)
-	ADD R0, R4, R6 // add x6, x4, x0
-	ADD R0<<1, R4, R4
-	MOVD blocks+72(FP), R8
-	SUB $1, R8, R8 // sub x8, x8, #1
-l14:
-	FMOVQ 0(R5), F24 // ldr q24, [x5, #0]
-	FMOVQ 16(R5), F23 // ldr q23, [x5, #16]
+	FMOVQ 0(R5), F25 // ldr q25, [x5, #0]
+	FMOVQ 16(R5), F24 // ldr q24, [x5, #16]
 	ADD $80, R5, R5 // add x5, x5, #80
-	ADD R0, R4, R9 // add x9, x4, x0
-	FMOVQ 0(R4), F20 // ldr q20, [x4, #0]
-	FMOVQ 0(R9), F19 // ldr q19, [x9, #0]
-	WORD $0x6e34df16 // fmul v22.4s, v24.4s, v20.4s
-	WORD $0x6e33df15 // fmul v21.4s, v24.4s, v19.4s
-	WORD $0x4eb3cef6 // fmls v22.4s, v23.4s, v19.4s
-	WORD $0x4e34cef5 // fmla v21.4s, v23.4s, v20.4s
-	WORD $0x6e15235a // ext v26.16b, v26.16b, v21.16b, #4
-	FMOVQ F26, 0(R6)
-	WORD $0x6e16637b // ext v27.16b, v27.16b, v22.16b, #12
-	FMOVQ F27, 0(R4)
+	FMOVQ 0(R4), F21 // ldr q21, [x4, #0]
+	FMOVQ 0(R7), F20 // ldr q20, [x7, #0]
+	WORD $0x6e35df37 // fmul v23.4s, v25.4s, v21.4s
+	WORD $0x6e34df36 // fmul v22.4s, v25.4s, v20.4s
+	WORD $0x4eb4cf17 // fmls v23.4s, v24.4s, v20.4s
+	WORD $0x4e35cf16 // fmla v22.4s, v24.4s, v21.4s
+	WORD $0x6e1622d5 // ext v21.16b, v22.16b, v22.16b, #4
+	WORD $0x6e1762b5 // ext v21.16b, v21.16b, v23.16b, #12
+	FMOVQ F21, 0(R4)
+	WORD $0x4eb71efd // orr v29.16b, v23.16b, v23.16b
+	WORD $0x4eb61edb // orr v27.16b, v22.16b, v22.16b
+	FMOVQ 16(R4), F21 // ldr q21, [x4, #16]
+	FMOVQ 16(R7), F20 // ldr q20, [x7, #16]
+	WORD $0x6e35df37 // fmul v23.4s, v25.4s, v21.4s
+	WORD $0x6e34df36 // fmul v22.4s, v25.4s, v20.4s
+	WORD $0x4eb4cf17 // fmls v23.4s, v24.4s, v20.4s
+	WORD $0x4e35cf16 // fmla v22.4s, v24.4s, v21.4s
+	WORD $0x6e1622d5 // ext v21.16b, v22.16b, v22.16b, #4
+	WORD $0x6e1762b5 // ext v21.16b, v21.16b, v23.16b, #12
+	FMOVQ F21, 16(R4)
+	WORD $0x4eb71efc // orr v28.16b, v23.16b, v23.16b
+	WORD $0x4eb61eda // orr v26.16b, v22.16b, v22.16b
 	ADD R0, R4, R6 // add x6, x4, x0
 	ADD R0<<1, R4, R4
+	MOVD blocks+72(FP), R7
+	SUB $1, R7, R7 // sub x7, x7, #1
+l14:
+	ADD R0, R4, R8 // add x8, x4, x0
+	FMOVQ 0(R5), F25 // ldr q25, [x5, #0]
+	FMOVQ 16(R5), F24 // ldr q24, [x5, #16]
+	ADD $80, R5, R5 // add x5, x5, #80
+	FMOVQ 0(R4), F21 // ldr q21, [x4, #0]
+	FMOVQ 0(R8), F20 // ldr q20, [x8, #0]
+	WORD $0x6e35df37 // fmul v23.4s, v25.4s, v21.4s
+	WORD $0x6e34df36 // fmul v22.4s, v25.4s, v20.4s
+	WORD $0x4eb4cf17 // fmls v23.4s, v24.4s, v20.4s
+	WORD $0x4e35cf16 // fmla v22.4s, v24.4s, v21.4s
+	WORD $0x6e16237b // ext v27.16b, v27.16b, v22.16b, #4
+	WORD $0x6e1763bd // ext v29.16b, v29.16b, v23.16b, #12
+	FMOVQ F27, 0(R6)
+	FMOVQ F29, 0(R4)
+	WORD $0x4eb71efd // orr v29.16b, v23.16b, v23.16b
 	WORD $0x4eb61edb // orr v27.16b, v22.16b, v22.16b
-	WORD $0x4eb51eba // orr v26.16b, v21.16b, v21.16b
-	SUBS $1, R8 // subs x8, x8, #1
+	FMOVQ 16(R4), F21 // ldr q21, [x4, #16]
+	FMOVQ 16(R8), F20 // ldr q20, [x8, #16]
+	WORD $0x6e35df37 // fmul v23.4s, v25.4s, v21.4s
+	WORD $0x6e34df36 // fmul v22.4s, v25.4s, v20.4s
+	WORD $0x4eb4cf17 // fmls v23.4s, v24.4s, v20.4s
+	WORD $0x4e35cf16 // fmla v22.4s, v24.4s, v21.4s
+	WORD $0x6e16235a // ext v26.16b, v26.16b, v22.16b, #4
+	WORD $0x6e17639c // ext v28.16b, v28.16b, v23.16b, #12
+	FMOVQ F26, 16(R6)
+	FMOVQ F28, 16(R4)
+	WORD $0x4eb71efc // orr v28.16b, v23.16b, v23.16b
+	WORD $0x4eb61eda // orr v26.16b, v22.16b, v22.16b
+	ADD R0, R4, R6 // add x6, x4, x0
+	ADD R0<<1, R4, R4
+	SUBS $1, R7 // subs x7, x7, #1
 	BNE l14 // bne l14
-	WORD $0x6e1b6378 // ext v24.16b, v27.16b, v27.16b, #12
+	WORD $0x6e1d63b9 // ext v25.16b, v29.16b, v29.16b, #12
+	WORD $0x6e192379 // ext v25.16b, v27.16b, v25.16b, #4
+	FMOVQ F25, 0(R6)
+	WORD $0x6e1c6398 // ext v24.16b, v28.16b, v28.16b, #12
 	WORD $0x6e182358 // ext v24.16b, v26.16b, v24.16b, #4
-	FMOVQ F24, 0(R6)
-	ADD $16, R2, R2 // add x2, x2, #16
+	FMOVQ F24, 16(R6)
+	ADD $32, R2, R2 // add x2, x2, #32
 	SUBS $1, R3 // subs x3, x3, #1
 	BNE l13 // bne l13
 	MOVD records_base+24(FP), R3
@@ -366,11 +448,11 @@ TEXT ·sweepBlockNEON(SB), NOSPLIT, $0-64
 	ADD R0, R3, R4 // add x4, x3, x0
 	MOVD long+32(FP), R5
 l1:
-	FMOVQ 0(R3), F24 // ldr q24, [x3, #0]
-	FMOVQ 0(R4), F23 // ldr q23, [x4, #0]
-	WORD $0x4e37cf1b // fmla v27.4s, v24.4s, v23.4s
-	WORD $0x4e38cf1d // fmla v29.4s, v24.4s, v24.4s
-	WORD $0x4e37cefc // fmla v28.4s, v23.4s, v23.4s
+	FMOVQ 0(R3), F26 // ldr q26, [x3, #0]
+	FMOVQ 0(R4), F25 // ldr q25, [x4, #0]
+	WORD $0x4e39cf5b // fmla v27.4s, v26.4s, v25.4s
+	WORD $0x4e3acf5d // fmla v29.4s, v26.4s, v26.4s
+	WORD $0x4e39cf3c // fmla v28.4s, v25.4s, v25.4s
 	ADD $16, R3, R3 // add x3, x3, #16
 	ADD $16, R4, R4 // add x4, x4, #16
 	SUBS $1, R5 // subs x5, x5, #1

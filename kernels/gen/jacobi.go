@@ -1,6 +1,10 @@
 package main
 
-import vm "glimpse/kernels/gen/machine"
+import (
+	"math/bits"
+
+	vm "glimpse/kernels/gen/machine"
+)
 
 // The Jacobi kernels rotate pairs of columns until they are orthogonal.
 //
@@ -34,6 +38,7 @@ const (
 // jacobi holds what lasts for a whole sweep.
 type jacobi struct {
 	*vm.Machine
+	pass         int    // vectors of a quad that a loop takes at once
 	stride       vm.Reg // from a quad to the next
 	cosine, sine vm.Vec // the largest squares so far
 }
@@ -43,9 +48,9 @@ type pairDots struct{ left, right, cross vm.Vec }
 
 func (d pairDots) all() []vm.Vec { return []vm.Vec{d.cross, d.left, d.right} }
 
-func newJacobi(m *vm.Machine) jacobi {
+func newJacobi(m *vm.Machine, pass int) jacobi {
 	largest := m.Zeros(2)
-	return jacobi{m, m.Stride("stride"), largest[0], largest[1]}
+	return jacobi{m, pass, m.Stride("stride"), largest[0], largest[1]}
 }
 
 func (j jacobi) finish() {
@@ -55,10 +60,10 @@ func (j jacobi) finish() {
 	j.SaveFloat("sine", j.sine)
 }
 
-// vectorsIn loads the number of vectors that a count of rows fills.
-func (j jacobi) vectorsIn(rows string) vm.Reg {
+// passesOver loads the number of passes that cover a count of rows.
+func (j jacobi) passesOver(rows string) vm.Reg {
 	n := j.Arg(rows)
-	if shift := j.Lanes / 8; shift > 0 {
+	if shift := bits.TrailingZeros(uint(j.pass * j.Lanes / vm.GroupLanes)); shift > 0 {
 		j.Shift(n, -shift)
 	}
 	return n
@@ -81,15 +86,33 @@ func (j jacobi) foldDots(d pairDots) {
 	}
 }
 
-// measure adds up the dots of the block at p.
-func (j jacobi) measure(d pairDots, p vm.Reg) {
+// measure returns the dots of the block at p.
+func (j jacobi) measure(p vm.Reg) pairDots {
+	dots := []pairDots{j.newDots()}
 	j.Scope(func() {
+		for range j.pass - 1 {
+			dots = append(dots, j.newDots())
+		}
 		block := j.Rows(j.Clone(p), j.stride, 2)
-		j.Repeat(j.vectorsIn("long"), func() {
-			j.addDots(d, j.Loaded(block.At(0)), j.Loaded(block.At(1)))
-			block.Advance(j.VecSize())
+		j.Repeat(j.passesOver("long"), func() {
+			for i, d := range dots {
+				left, right := j.loaded(block, i)
+				j.addDots(d, left, right)
+			}
+			block.Advance(j.pass * j.VecSize())
 		})
+		for _, d := range dots[1:] {
+			for i, sum := range dots[0].all() {
+				j.Do(vm.Add, sum, sum, d.all()[i])
+			}
+		}
 	})
+	return dots[0]
+}
+
+// loaded loads the i-th vector of each quad of a block.
+func (j jacobi) loaded(block vm.Rows, i int) (left, right vm.Vec) {
+	return j.Loaded(block.At(0).Plus(i * j.VecSize())), j.Loaded(block.At(1).Plus(i * j.VecSize()))
 }
 
 // track raises largest to (a·b)², and overwrites b.
@@ -147,11 +170,11 @@ func (j jacobi) tradeFirstPair(c, s vm.Vec) {
 	j.Do(vm.Xor, s, s, change)
 }
 
-// rotated loads a vector of each quad of a block, and returns them rotated.
-func (j jacobi) rotated(block vm.Rows, c, s vm.Vec) (left, right vm.Vec) {
+// rotated is loaded, with the rotation applied.
+func (j jacobi) rotated(block vm.Rows, i int, c, s vm.Vec) (left, right vm.Vec) {
 	left, right = j.Vec(), j.Vec()
 	j.Scope(func() {
-		oldLeft, oldRight := j.Loaded(block.At(0)), j.Loaded(block.At(1))
+		oldLeft, oldRight := j.loaded(block, i)
 		j.Do(vm.Mul, left, c, oldLeft)
 		j.Do(vm.Mul, right, c, oldRight)
 		j.MulSub(left, s, oldRight)
@@ -179,9 +202,9 @@ func (j jacobi) enterRight(left, right vm.Vec) vm.Vec {
 // sweepBlock sweeps a single block. Its rounds wait on each other, so it
 // keeps the angles in registers and measures the columns as it turns them.
 func sweepBlock(m *vm.Machine) {
-	j := newJacobi(m)
-	quads, rounds, d, c, s := m.Arg("quads"), m.Reg(), j.newDots(), m.Vec(), m.Vec()
-	j.measure(d, quads)
+	j := newJacobi(m, 1)
+	quads, rounds := m.Arg("quads"), m.Reg()
+	d, c, s := j.measure(quads), m.Vec(), m.Vec()
 	m.Set(rounds, 7)
 	m.Repeat(rounds, func() {
 		j.foldDots(d)
@@ -191,18 +214,18 @@ func sweepBlock(m *vm.Machine) {
 		m.Zero(d.cross)
 		block := m.Rows(m.Clone(quads), j.stride, 2)
 		turn := func() (vm.Vec, vm.Vec) {
-			left, right := j.rotated(block, c, s)
+			left, right := j.rotated(block, 0, c, s)
 			left, right = j.enterLeft(left, right), j.enterRight(left, right)
 			m.Store(block.At(0), left)
 			m.Store(block.At(1), right)
 			block.Advance(m.VecSize())
 			return left, right
 		}
-		m.Repeat(j.vectorsIn("long"), func() {
+		m.Repeat(j.passesOver("long"), func() {
 			left, right := turn()
 			j.addDots(d, left, right)
 		})
-		m.Repeat(j.vectorsIn("short"), func() { turn() })
+		m.Repeat(j.passesOver("short"), func() { turn() })
 	})
 	j.finish()
 }
@@ -210,7 +233,7 @@ func sweepBlock(m *vm.Machine) {
 // sweep sweeps two blocks or more. Only the long rows decide the next angles,
 // so the short ones are turned while those are being worked out.
 func sweep(m *vm.Machine) {
-	j := newJacobi(m)
+	j := newJacobi(m, 2)
 	rounds := m.Arg("blocks")
 	m.Shift(rounds, 3)
 	m.AddConst(rounds, -1)
@@ -219,9 +242,9 @@ func sweep(m *vm.Machine) {
 		row := m.Arg("quads")
 		turn := func(rows string) {
 			m.Scope(func() {
-				m.Repeat(j.vectorsIn(rows), func() {
-					j.turnRow(row)
-					m.AddConst(row, m.VecSize())
+				m.Repeat(j.passesOver(rows), func() {
+					j.turnRows(row)
+					m.AddConst(row, j.pass*m.VecSize())
 				})
 			})
 		}
@@ -240,8 +263,7 @@ func (j jacobi) findAngles(records vm.Reg) {
 	j.Scope(func() {
 		block, record := j.Arg("quads"), j.Clone(records)
 		j.Repeat(j.Arg("blocks"), func() {
-			d := j.newDots()
-			j.measure(d, block)
+			d := j.measure(block)
 			j.foldDots(d)
 			for i, v := range d.all() {
 				j.StoreGroup(vm.At(record, dotsAt+i*groupSize), v)
@@ -270,33 +292,41 @@ func (j jacobi) findAngles(records vm.Reg) {
 	j.StoreGroup(vm.At(records, sineAt), s)
 }
 
-// turnRow rotates one vector of every quad, and moves it round the ring.
-func (j jacobi) turnRow(row vm.Reg) {
+// turnRows rotates a pass's vectors of every quad, and moves them round the ring.
+func (j jacobi) turnRows(row vm.Reg) {
 	p, record, lastRightAt := j.Clone(row), j.Arg("records"), j.Reg()
-	next := func() (left, right vm.Vec) {
-		c, s := j.Vec(), j.Vec()
+	lastLeft, lastRight := j.Vecs(j.pass), j.Vecs(j.pass)
+	// turnBlock calls move with each vector of the block at p, rotated.
+	turnBlock := func(move func(i int, left, right vm.Vec)) {
+		c, s, block := j.Vec(), j.Vec(), j.Rows(p, j.stride, 2)
 		j.BroadcastGroup(c, vm.At(record, cosineAt))
 		j.BroadcastGroup(s, vm.At(record, sineAt))
 		j.AddConst(record, recordSize)
-		return j.rotated(j.Rows(p, j.stride, 2), c, s)
-	}
-	leave := func(movedLeft vm.Vec) {
-		j.Store(vm.At(p, 0), movedLeft)
+		for i := range j.pass {
+			j.Scope(func() {
+				left, right := j.rotated(block, i, c, s)
+				move(i, left, right)
+				j.Map(vm.Copy, lastLeft[i], left)
+				j.Map(vm.Copy, lastRight[i], right)
+			})
+		}
 		j.AddScaled(lastRightAt, p, j.stride, 0)
 		j.AddScaled(p, p, j.stride, 1)
 	}
-	lastLeft, lastRight := next()
-	leave(j.enterLeft(lastLeft, lastRight))
+	j.Scope(func() {
+		turnBlock(func(i int, left, right vm.Vec) { j.Store(nth(j.Machine, p, i), j.enterLeft(left, right)) })
+	})
 	later := j.Arg("blocks")
 	j.AddConst(later, -1)
 	j.Repeat(later, func() {
-		left, right := next()
-		j.Slide(lastRight, lastRight, right, 1)
-		j.Store(vm.At(lastRightAt, 0), lastRight)
-		j.Slide(lastLeft, lastLeft, left, 3)
-		leave(lastLeft)
-		j.Map(vm.Copy, lastLeft, left)
-		j.Map(vm.Copy, lastRight, right)
+		turnBlock(func(i int, left, right vm.Vec) {
+			j.Slide(lastRight[i], lastRight[i], right, 1)
+			j.Slide(lastLeft[i], lastLeft[i], left, 3)
+			j.Store(nth(j.Machine, lastRightAt, i), lastRight[i])
+			j.Store(nth(j.Machine, p, i), lastLeft[i])
+		})
 	})
-	j.Store(vm.At(lastRightAt, 0), j.enterRight(lastLeft, lastRight))
+	for i := range j.pass {
+		j.Store(nth(j.Machine, lastRightAt, i), j.enterRight(lastLeft[i], lastRight[i]))
+	}
 }
