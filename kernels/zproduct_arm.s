@@ -6,13 +6,13 @@
 TEXT ·multiplyNEON(SB), NOSPLIT, $0-68
 	MOVW m+36(FP), R0
 	CMP $4, R0 // cmp r0, #4
-	BLT l2 // blt l2
-l3:
+	BLT l3 // blt l3
+l4:
 	MOVW n+40(FP), R1
 	MOVW $0, R2
 	CMP $8, R1 // cmp r1, #8
-	BLT l5 // blt l5
-l6:
+	BLT l6 // blt l6
+l7:
 	// Tile of 4×8.
 	WORD $0xf34ee1fe // veor q15, q15, q15
 	WORD $0xf34cc1fc // veor q14, q14, q14
@@ -34,8 +34,8 @@ l6:
 	ADD R4, R8, R9 // add r9, r8, r4
 	MOVW k+44(FP), R12
 	CMP $4, R12 // cmp r12, #4
-	BLT l7 // blt l7
-l8:
+	BLT l8 // blt l8
+l9:
 	WORD $0xf425ea8f // vld1.32 {d14, d15}, [r5]
 	ADD $16, R5, R11 // add r11, r5, #16
 	WORD $0xf42bca8f // vld1.32 {d12, d13}, [r11]
@@ -94,11 +94,11 @@ l8:
 	WORD $0xf3e80167 // vmla.f32 q8, q4, d7[1]
 	SUB $4, R12, R12 // sub r12, r12, #4
 	CMP $4, R12 // cmp r12, #4
-	BGE l8 // bge l8
-l7:
+	BGE l9 // bge l9
+l8:
 	CMP $1, R12 // cmp r12, #1
-	BLT l9 // blt l9
-l10:
+	BLT l10 // blt l10
+l11:
 	WORD $0xf4a30c8f // vld1.32 {d0[]}, [r3]
 	WORD $0xf425ea8f // vld1.32 {d14, d15}, [r5]
 	ADD $16, R5, R11 // add r11, r5, #16
@@ -120,8 +120,8 @@ l10:
 	WORD $0xf3ec4144 // vmla.f32 q10, q6, d4[0]
 	WORD $0xf3ec0146 // vmla.f32 q8, q6, d6[0]
 	SUB.S $1, R12 // subs r12, r12, #1
-	BNE l10 // bne l10
-l9:
+	BNE l11 // bne l11
+l10:
 	MOVW c_base+24(FP), R3
 	ADD R2, R3, R3 // add r3, r3, r2
 	MOVW ldc+56(FP), R4
@@ -131,7 +131,7 @@ l9:
 	MOVW beta+64(FP), R5
 	AND $2147483647, R5
 	CMP $0, R5 // cmp r5, #0
-	BEQ l12 // beq l12
+	BEQ l13 // beq l13
 	MOVW beta+64(FP), R6
 	WORD $0xeeac6b10 // vdup.32 q6, r6
 	WORD $0xf34eedde // vmul.f32 q15, q15, q7
@@ -178,8 +178,8 @@ l9:
 	ADD $16, R3, R11 // add r11, r3, #16
 	WORD $0xf44b0a8f // vst1.32 {d16, d17}, [r11]
 	ADD R4, R3, R3 // add r3, r3, r4
-	B l11
-l12:
+	B l12
+l13:
 	WORD $0xf34eedde // vmul.f32 q15, q15, q7
 	WORD $0xf443ea8f // vst1.32 {d30, d31}, [r3]
 	WORD $0xf34ccdde // vmul.f32 q14, q14, q7
@@ -204,16 +204,16 @@ l12:
 	ADD $16, R3, R11 // add r11, r3, #16
 	WORD $0xf44b0a8f // vst1.32 {d16, d17}, [r11]
 	ADD R4, R3, R3 // add r3, r3, r4
-l11:
+l12:
 	ADD $32, R2, R2 // add r2, r2, #32
 	SUB $8, R1, R1 // sub r1, r1, #8
 	CMP $8, R1 // cmp r1, #8
-	BGE l6 // bge l6
+	BGE l7 // bge l7
+l6:
 l5:
-l4:
 	CMP $4, R1 // cmp r1, #4
-	BLT l14 // blt l14
-l15:
+	BLT l15 // blt l15
+l16:
 	// Tile of 4×4.
 	WORD $0xf34ee1fe // veor q15, q15, q15
 	WORD $0xf34cc1fc // veor q14, q14, q14
@@ -231,8 +231,8 @@ l15:
 	ADD R4, R8, R9 // add r9, r8, r4
 	MOVW k+44(FP), R12
 	CMP $1, R12 // cmp r12, #1
-	BLT l16 // blt l16
-l17:
+	BLT l17 // blt l17
+l18:
 	WORD $0xf4a30c8f // vld1.32 {d0[]}, [r3]
 	WORD $0xf4656a8f // vld1.32 {d22, d23}, [r5]
 	ADD R6, R5, R5 // add r5, r5, r6
@@ -248,8 +248,8 @@ l17:
 	WORD $0xf3e6a1c4 // vmla.f32 q13, q11, d4[0]
 	WORD $0xf3e681c6 // vmla.f32 q12, q11, d6[0]
 	SUB.S $1, R12 // subs r12, r12, #1
-	BNE l17 // bne l17
-l16:
+	BNE l18 // bne l18
+l17:
 	MOVW c_base+24(FP), R3
 	ADD R2, R3, R3 // add r3, r3, r2
 	MOVW ldc+56(FP), R4
@@ -259,7 +259,7 @@ l16:
 	MOVW beta+64(FP), R5
 	AND $2147483647, R5
 	CMP $0, R5 // cmp r5, #0
-	BEQ l19 // beq l19
+	BEQ l20 // beq l20
 	MOVW beta+64(FP), R6
 	WORD $0xeea46b90 // vdup.32 q10, r6
 	WORD $0xf34eedf6 // vmul.f32 q15, q15, q11
@@ -282,8 +282,8 @@ l16:
 	WORD $0xf2428df4 // vmla.f32 q12, q9, q10
 	WORD $0xf4438a8f // vst1.32 {d24, d25}, [r3]
 	ADD R4, R3, R3 // add r3, r3, r4
-	B l18
-l19:
+	B l19
+l20:
 	WORD $0xf34eedf6 // vmul.f32 q15, q15, q11
 	WORD $0xf443ea8f // vst1.32 {d30, d31}, [r3]
 	ADD R4, R3, R3 // add r3, r3, r4
@@ -296,15 +296,15 @@ l19:
 	WORD $0xf3488df6 // vmul.f32 q12, q12, q11
 	WORD $0xf4438a8f // vst1.32 {d24, d25}, [r3]
 	ADD R4, R3, R3 // add r3, r3, r4
-l18:
+l19:
 	ADD $16, R2, R2 // add r2, r2, #16
 	SUB $4, R1, R1 // sub r1, r1, #4
 	CMP $4, R1 // cmp r1, #4
-	BGE l15 // bge l15
+	BGE l16 // bge l16
+l15:
 l14:
-l13:
 	CMP $0, R1 // cmp r1, #0
-	BEQ l20 // beq l20
+	BEQ l21 // beq l21
 	// Tile of 4×4.
 	WORD $0xf34ee1fe // veor q15, q15, q15
 	WORD $0xf34cc1fc // veor q14, q14, q14
@@ -322,20 +322,20 @@ l13:
 	ADD R4, R8, R9 // add r9, r8, r4
 	MOVW k+44(FP), R12
 	CMP $1, R12 // cmp r12, #1
-	BLT l21 // blt l21
-l22:
+	BLT l22 // blt l22
+l23:
 	WORD $0xf4a30c8f // vld1.32 {d0[]}, [r3]
 	WORD $0xf34661f6 // veor q11, q11, q11
 	WORD $0xf4e5680f // vld1.32 {d22[0]}, [r5]
 	CMP $1, R1 // cmp r1, #1
-	BEQ l23 // beq l23
+	BEQ l24 // beq l24
 	ADD $4, R5, R11 // add r11, r5, #4
 	WORD $0xf4eb688f // vld1.32 {d22[1]}, [r11]
 	CMP $2, R1 // cmp r1, #2
-	BEQ l23 // beq l23
+	BEQ l24 // beq l24
 	ADD $8, R5, R11 // add r11, r5, #8
 	WORD $0xf4eb780f // vld1.32 {d23[0]}, [r11]
-l23:
+l24:
 	ADD R6, R5, R5 // add r5, r5, r6
 	WORD $0xf4a72c8f // vld1.32 {d2[]}, [r7]
 	WORD $0xf4a84c8f // vld1.32 {d4[]}, [r8]
@@ -349,8 +349,8 @@ l23:
 	WORD $0xf3e6a1c4 // vmla.f32 q13, q11, d4[0]
 	WORD $0xf3e681c6 // vmla.f32 q12, q11, d6[0]
 	SUB.S $1, R12 // subs r12, r12, #1
-	BNE l22 // bne l22
-l21:
+	BNE l23 // bne l23
+l22:
 	MOVW c_base+24(FP), R3
 	ADD R2, R3, R3 // add r3, r3, r2
 	MOVW ldc+56(FP), R4
@@ -360,157 +360,157 @@ l21:
 	MOVW beta+64(FP), R5
 	AND $2147483647, R5
 	CMP $0, R5 // cmp r5, #0
-	BEQ l25 // beq l25
+	BEQ l26 // beq l26
 	MOVW beta+64(FP), R6
 	WORD $0xeea46b90 // vdup.32 q10, r6
 	WORD $0xf34eedf6 // vmul.f32 q15, q15, q11
 	WORD $0xf34221f2 // veor q9, q9, q9
 	WORD $0xf4e3280f // vld1.32 {d18[0]}, [r3]
 	CMP $1, R1 // cmp r1, #1
-	BEQ l26 // beq l26
+	BEQ l27 // beq l27
 	ADD $4, R3, R11 // add r11, r3, #4
 	WORD $0xf4eb288f // vld1.32 {d18[1]}, [r11]
 	CMP $2, R1 // cmp r1, #2
-	BEQ l26 // beq l26
+	BEQ l27 // beq l27
 	ADD $8, R3, R11 // add r11, r3, #8
 	WORD $0xf4eb380f // vld1.32 {d19[0]}, [r11]
-l26:
+l27:
 	WORD $0xf242edf4 // vmla.f32 q15, q9, q10
 	WORD $0xf4c3e80f // vst1.32 {d30[0]}, [r3]
 	CMP $1, R1 // cmp r1, #1
-	BEQ l27 // beq l27
+	BEQ l28 // beq l28
 	ADD $4, R3, R11 // add r11, r3, #4
 	WORD $0xf4cbe88f // vst1.32 {d30[1]}, [r11]
 	CMP $2, R1 // cmp r1, #2
-	BEQ l27 // beq l27
+	BEQ l28 // beq l28
 	ADD $8, R3, R11 // add r11, r3, #8
 	WORD $0xf4cbf80f // vst1.32 {d31[0]}, [r11]
-l27:
+l28:
 	ADD R4, R3, R3 // add r3, r3, r4
 	WORD $0xf34ccdf6 // vmul.f32 q14, q14, q11
 	WORD $0xf34221f2 // veor q9, q9, q9
 	WORD $0xf4e3280f // vld1.32 {d18[0]}, [r3]
 	CMP $1, R1 // cmp r1, #1
-	BEQ l28 // beq l28
+	BEQ l29 // beq l29
 	ADD $4, R3, R11 // add r11, r3, #4
 	WORD $0xf4eb288f // vld1.32 {d18[1]}, [r11]
 	CMP $2, R1 // cmp r1, #2
-	BEQ l28 // beq l28
+	BEQ l29 // beq l29
 	ADD $8, R3, R11 // add r11, r3, #8
 	WORD $0xf4eb380f // vld1.32 {d19[0]}, [r11]
-l28:
+l29:
 	WORD $0xf242cdf4 // vmla.f32 q14, q9, q10
 	WORD $0xf4c3c80f // vst1.32 {d28[0]}, [r3]
 	CMP $1, R1 // cmp r1, #1
-	BEQ l29 // beq l29
+	BEQ l30 // beq l30
 	ADD $4, R3, R11 // add r11, r3, #4
 	WORD $0xf4cbc88f // vst1.32 {d28[1]}, [r11]
 	CMP $2, R1 // cmp r1, #2
-	BEQ l29 // beq l29
+	BEQ l30 // beq l30
 	ADD $8, R3, R11 // add r11, r3, #8
 	WORD $0xf4cbd80f // vst1.32 {d29[0]}, [r11]
-l29:
+l30:
 	ADD R4, R3, R3 // add r3, r3, r4
 	WORD $0xf34aadf6 // vmul.f32 q13, q13, q11
 	WORD $0xf34221f2 // veor q9, q9, q9
 	WORD $0xf4e3280f // vld1.32 {d18[0]}, [r3]
 	CMP $1, R1 // cmp r1, #1
-	BEQ l30 // beq l30
+	BEQ l31 // beq l31
 	ADD $4, R3, R11 // add r11, r3, #4
 	WORD $0xf4eb288f // vld1.32 {d18[1]}, [r11]
 	CMP $2, R1 // cmp r1, #2
-	BEQ l30 // beq l30
+	BEQ l31 // beq l31
 	ADD $8, R3, R11 // add r11, r3, #8
 	WORD $0xf4eb380f // vld1.32 {d19[0]}, [r11]
-l30:
+l31:
 	WORD $0xf242adf4 // vmla.f32 q13, q9, q10
 	WORD $0xf4c3a80f // vst1.32 {d26[0]}, [r3]
 	CMP $1, R1 // cmp r1, #1
-	BEQ l31 // beq l31
+	BEQ l32 // beq l32
 	ADD $4, R3, R11 // add r11, r3, #4
 	WORD $0xf4cba88f // vst1.32 {d26[1]}, [r11]
 	CMP $2, R1 // cmp r1, #2
-	BEQ l31 // beq l31
+	BEQ l32 // beq l32
 	ADD $8, R3, R11 // add r11, r3, #8
 	WORD $0xf4cbb80f // vst1.32 {d27[0]}, [r11]
-l31:
+l32:
 	ADD R4, R3, R3 // add r3, r3, r4
 	WORD $0xf3488df6 // vmul.f32 q12, q12, q11
 	WORD $0xf34221f2 // veor q9, q9, q9
 	WORD $0xf4e3280f // vld1.32 {d18[0]}, [r3]
 	CMP $1, R1 // cmp r1, #1
-	BEQ l32 // beq l32
+	BEQ l33 // beq l33
 	ADD $4, R3, R11 // add r11, r3, #4
 	WORD $0xf4eb288f // vld1.32 {d18[1]}, [r11]
 	CMP $2, R1 // cmp r1, #2
-	BEQ l32 // beq l32
+	BEQ l33 // beq l33
 	ADD $8, R3, R11 // add r11, r3, #8
 	WORD $0xf4eb380f // vld1.32 {d19[0]}, [r11]
-l32:
+l33:
 	WORD $0xf2428df4 // vmla.f32 q12, q9, q10
 	WORD $0xf4c3880f // vst1.32 {d24[0]}, [r3]
 	CMP $1, R1 // cmp r1, #1
-	BEQ l33 // beq l33
+	BEQ l34 // beq l34
 	ADD $4, R3, R11 // add r11, r3, #4
 	WORD $0xf4cb888f // vst1.32 {d24[1]}, [r11]
 	CMP $2, R1 // cmp r1, #2
-	BEQ l33 // beq l33
+	BEQ l34 // beq l34
 	ADD $8, R3, R11 // add r11, r3, #8
 	WORD $0xf4cb980f // vst1.32 {d25[0]}, [r11]
-l33:
+l34:
 	ADD R4, R3, R3 // add r3, r3, r4
-	B l24
-l25:
+	B l25
+l26:
 	WORD $0xf34eedf6 // vmul.f32 q15, q15, q11
 	WORD $0xf4c3e80f // vst1.32 {d30[0]}, [r3]
 	CMP $1, R1 // cmp r1, #1
-	BEQ l34 // beq l34
+	BEQ l35 // beq l35
 	ADD $4, R3, R11 // add r11, r3, #4
 	WORD $0xf4cbe88f // vst1.32 {d30[1]}, [r11]
 	CMP $2, R1 // cmp r1, #2
-	BEQ l34 // beq l34
+	BEQ l35 // beq l35
 	ADD $8, R3, R11 // add r11, r3, #8
 	WORD $0xf4cbf80f // vst1.32 {d31[0]}, [r11]
-l34:
+l35:
 	ADD R4, R3, R3 // add r3, r3, r4
 	WORD $0xf34ccdf6 // vmul.f32 q14, q14, q11
 	WORD $0xf4c3c80f // vst1.32 {d28[0]}, [r3]
 	CMP $1, R1 // cmp r1, #1
-	BEQ l35 // beq l35
+	BEQ l36 // beq l36
 	ADD $4, R3, R11 // add r11, r3, #4
 	WORD $0xf4cbc88f // vst1.32 {d28[1]}, [r11]
 	CMP $2, R1 // cmp r1, #2
-	BEQ l35 // beq l35
+	BEQ l36 // beq l36
 	ADD $8, R3, R11 // add r11, r3, #8
 	WORD $0xf4cbd80f // vst1.32 {d29[0]}, [r11]
-l35:
+l36:
 	ADD R4, R3, R3 // add r3, r3, r4
 	WORD $0xf34aadf6 // vmul.f32 q13, q13, q11
 	WORD $0xf4c3a80f // vst1.32 {d26[0]}, [r3]
 	CMP $1, R1 // cmp r1, #1
-	BEQ l36 // beq l36
+	BEQ l37 // beq l37
 	ADD $4, R3, R11 // add r11, r3, #4
 	WORD $0xf4cba88f // vst1.32 {d26[1]}, [r11]
 	CMP $2, R1 // cmp r1, #2
-	BEQ l36 // beq l36
+	BEQ l37 // beq l37
 	ADD $8, R3, R11 // add r11, r3, #8
 	WORD $0xf4cbb80f // vst1.32 {d27[0]}, [r11]
-l36:
+l37:
 	ADD R4, R3, R3 // add r3, r3, r4
 	WORD $0xf3488df6 // vmul.f32 q12, q12, q11
 	WORD $0xf4c3880f // vst1.32 {d24[0]}, [r3]
 	CMP $1, R1 // cmp r1, #1
-	BEQ l37 // beq l37
+	BEQ l38 // beq l38
 	ADD $4, R3, R11 // add r11, r3, #4
 	WORD $0xf4cb888f // vst1.32 {d24[1]}, [r11]
 	CMP $2, R1 // cmp r1, #2
-	BEQ l37 // beq l37
+	BEQ l38 // beq l38
 	ADD $8, R3, R11 // add r11, r3, #8
 	WORD $0xf4cb980f // vst1.32 {d25[0]}, [r11]
-l37:
+l38:
 	ADD R4, R3, R3 // add r3, r3, r4
-l24:
-l20:
+l25:
+l21:
 	CMP $4, R0 // cmp r0, #4
 	BEQ l1 // beq l1
 	MOVW ldc+56(FP), R1
@@ -529,16 +529,17 @@ l20:
 	MOVW R5, a_base+0(FP)
 	SUB $4, R0, R0 // sub r0, r0, #4
 	CMP $4, R0 // cmp r0, #4
-	BGE l3 // bge l3
+	BGE l4 // bge l4
+l3:
 l2:
 	CMP $1, R0 // cmp r0, #1
-	BLT l38 // blt l38
-l39:
+	BLT l40 // blt l40
+l41:
 	MOVW n+40(FP), R1
 	MOVW $0, R2
 	CMP $16, R1 // cmp r1, #16
-	BLT l41 // blt l41
-l42:
+	BLT l43 // blt l43
+l44:
 	// Tile of 1×16.
 	WORD $0xf34ee1fe // veor q15, q15, q15
 	WORD $0xf34cc1fc // veor q14, q14, q14
@@ -553,8 +554,8 @@ l42:
 	SLL $2, R6
 	MOVW k+44(FP), R7
 	CMP $1, R7 // cmp r7, #1
-	BLT l43 // blt l43
-l44:
+	BLT l45 // blt l45
+l46:
 	WORD $0xf4a30c8f // vld1.32 {d0[]}, [r3]
 	WORD $0xf4656a8f // vld1.32 {d22, d23}, [r5]
 	ADD $16, R5, R11 // add r11, r5, #16
@@ -570,8 +571,8 @@ l44:
 	WORD $0xf3e2a1c0 // vmla.f32 q13, q9, d0[0]
 	WORD $0xf3e081c0 // vmla.f32 q12, q8, d0[0]
 	SUB.S $1, R7 // subs r7, r7, #1
-	BNE l44 // bne l44
-l43:
+	BNE l46 // bne l46
+l45:
 	MOVW c_base+24(FP), R3
 	ADD R2, R3, R3 // add r3, r3, r2
 	MOVW ldc+56(FP), R4
@@ -581,7 +582,7 @@ l43:
 	MOVW beta+64(FP), R5
 	AND $2147483647, R5
 	CMP $0, R5 // cmp r5, #0
-	BEQ l46 // beq l46
+	BEQ l48 // beq l48
 	MOVW beta+64(FP), R6
 	WORD $0xeea46b90 // vdup.32 q10, r6
 	WORD $0xf34eedf6 // vmul.f32 q15, q15, q11
@@ -607,8 +608,8 @@ l43:
 	ADD $48, R3, R11 // add r11, r3, #48
 	WORD $0xf44b8a8f // vst1.32 {d24, d25}, [r11]
 	ADD R4, R3, R3 // add r3, r3, r4
-	B l45
-l46:
+	B l47
+l48:
 	WORD $0xf34eedf6 // vmul.f32 q15, q15, q11
 	WORD $0xf443ea8f // vst1.32 {d30, d31}, [r3]
 	WORD $0xf34ccdf6 // vmul.f32 q14, q14, q11
@@ -621,16 +622,16 @@ l46:
 	ADD $48, R3, R11 // add r11, r3, #48
 	WORD $0xf44b8a8f // vst1.32 {d24, d25}, [r11]
 	ADD R4, R3, R3 // add r3, r3, r4
-l45:
+l47:
 	ADD $64, R2, R2 // add r2, r2, #64
 	SUB $16, R1, R1 // sub r1, r1, #16
 	CMP $16, R1 // cmp r1, #16
-	BGE l42 // bge l42
-l41:
-l40:
+	BGE l44 // bge l44
+l43:
+l42:
 	CMP $8, R1 // cmp r1, #8
-	BLT l48 // blt l48
-l49:
+	BLT l50 // blt l50
+l51:
 	// Tile of 1×8.
 	WORD $0xf34ee1fe // veor q15, q15, q15
 	WORD $0xf34cc1fc // veor q14, q14, q14
@@ -643,8 +644,8 @@ l49:
 	SLL $2, R6
 	MOVW k+44(FP), R7
 	CMP $1, R7 // cmp r7, #1
-	BLT l50 // blt l50
-l51:
+	BLT l52 // blt l52
+l53:
 	WORD $0xf4a30c8f // vld1.32 {d0[]}, [r3]
 	WORD $0xf465aa8f // vld1.32 {d26, d27}, [r5]
 	ADD $16, R5, R11 // add r11, r5, #16
@@ -654,8 +655,8 @@ l51:
 	WORD $0xf3eae1c0 // vmla.f32 q15, q13, d0[0]
 	WORD $0xf3e8c1c0 // vmla.f32 q14, q12, d0[0]
 	SUB.S $1, R7 // subs r7, r7, #1
-	BNE l51 // bne l51
-l50:
+	BNE l53 // bne l53
+l52:
 	MOVW c_base+24(FP), R3
 	ADD R2, R3, R3 // add r3, r3, r2
 	MOVW ldc+56(FP), R4
@@ -665,7 +666,7 @@ l50:
 	MOVW beta+64(FP), R5
 	AND $2147483647, R5
 	CMP $0, R5 // cmp r5, #0
-	BEQ l53 // beq l53
+	BEQ l55 // beq l55
 	MOVW beta+64(FP), R6
 	WORD $0xeea86b90 // vdup.32 q12, r6
 	WORD $0xf34eedfa // vmul.f32 q15, q15, q13
@@ -679,24 +680,24 @@ l50:
 	ADD $16, R3, R11 // add r11, r3, #16
 	WORD $0xf44bca8f // vst1.32 {d28, d29}, [r11]
 	ADD R4, R3, R3 // add r3, r3, r4
-	B l52
-l53:
+	B l54
+l55:
 	WORD $0xf34eedfa // vmul.f32 q15, q15, q13
 	WORD $0xf443ea8f // vst1.32 {d30, d31}, [r3]
 	WORD $0xf34ccdfa // vmul.f32 q14, q14, q13
 	ADD $16, R3, R11 // add r11, r3, #16
 	WORD $0xf44bca8f // vst1.32 {d28, d29}, [r11]
 	ADD R4, R3, R3 // add r3, r3, r4
-l52:
+l54:
 	ADD $32, R2, R2 // add r2, r2, #32
 	SUB $8, R1, R1 // sub r1, r1, #8
 	CMP $8, R1 // cmp r1, #8
-	BGE l49 // bge l49
-l48:
-l47:
+	BGE l51 // bge l51
+l50:
+l49:
 	CMP $4, R1 // cmp r1, #4
-	BLT l55 // blt l55
-l56:
+	BLT l57 // blt l57
+l58:
 	// Tile of 1×4.
 	WORD $0xf34ee1fe // veor q15, q15, q15
 	MOVW a_base+0(FP), R3
@@ -708,16 +709,16 @@ l56:
 	SLL $2, R6
 	MOVW k+44(FP), R7
 	CMP $1, R7 // cmp r7, #1
-	BLT l57 // blt l57
-l58:
+	BLT l59 // blt l59
+l60:
 	WORD $0xf4a30c8f // vld1.32 {d0[]}, [r3]
 	WORD $0xf465ca8f // vld1.32 {d28, d29}, [r5]
 	ADD R6, R5, R5 // add r5, r5, r6
 	ADD $4, R3, R3 // add r3, r3, #4
 	WORD $0xf3ece1c0 // vmla.f32 q15, q14, d0[0]
 	SUB.S $1, R7 // subs r7, r7, #1
-	BNE l58 // bne l58
-l57:
+	BNE l60 // bne l60
+l59:
 	MOVW c_base+24(FP), R3
 	ADD R2, R3, R3 // add r3, r3, r2
 	MOVW ldc+56(FP), R4
@@ -727,7 +728,7 @@ l57:
 	MOVW beta+64(FP), R5
 	AND $2147483647, R5
 	CMP $0, R5 // cmp r5, #0
-	BEQ l60 // beq l60
+	BEQ l62 // beq l62
 	MOVW beta+64(FP), R6
 	WORD $0xeeaa6b90 // vdup.32 q13, r6
 	WORD $0xf34eedfc // vmul.f32 q15, q15, q14
@@ -735,20 +736,20 @@ l57:
 	WORD $0xf248edfa // vmla.f32 q15, q12, q13
 	WORD $0xf443ea8f // vst1.32 {d30, d31}, [r3]
 	ADD R4, R3, R3 // add r3, r3, r4
-	B l59
-l60:
+	B l61
+l62:
 	WORD $0xf34eedfc // vmul.f32 q15, q15, q14
 	WORD $0xf443ea8f // vst1.32 {d30, d31}, [r3]
 	ADD R4, R3, R3 // add r3, r3, r4
-l59:
+l61:
 	ADD $16, R2, R2 // add r2, r2, #16
 	SUB $4, R1, R1 // sub r1, r1, #4
 	CMP $4, R1 // cmp r1, #4
-	BGE l56 // bge l56
-l55:
-l54:
+	BGE l58 // bge l58
+l57:
+l56:
 	CMP $0, R1 // cmp r1, #0
-	BEQ l61 // beq l61
+	BEQ l63 // beq l63
 	// Tile of 1×4.
 	WORD $0xf34ee1fe // veor q15, q15, q15
 	MOVW a_base+0(FP), R3
@@ -760,26 +761,26 @@ l54:
 	SLL $2, R6
 	MOVW k+44(FP), R7
 	CMP $1, R7 // cmp r7, #1
-	BLT l62 // blt l62
-l63:
+	BLT l64 // blt l64
+l65:
 	WORD $0xf4a30c8f // vld1.32 {d0[]}, [r3]
 	WORD $0xf34cc1fc // veor q14, q14, q14
 	WORD $0xf4e5c80f // vld1.32 {d28[0]}, [r5]
 	CMP $1, R1 // cmp r1, #1
-	BEQ l64 // beq l64
+	BEQ l66 // beq l66
 	ADD $4, R5, R11 // add r11, r5, #4
 	WORD $0xf4ebc88f // vld1.32 {d28[1]}, [r11]
 	CMP $2, R1 // cmp r1, #2
-	BEQ l64 // beq l64
+	BEQ l66 // beq l66
 	ADD $8, R5, R11 // add r11, r5, #8
 	WORD $0xf4ebd80f // vld1.32 {d29[0]}, [r11]
-l64:
+l66:
 	ADD R6, R5, R5 // add r5, r5, r6
 	ADD $4, R3, R3 // add r3, r3, #4
 	WORD $0xf3ece1c0 // vmla.f32 q15, q14, d0[0]
 	SUB.S $1, R7 // subs r7, r7, #1
-	BNE l63 // bne l63
-l62:
+	BNE l65 // bne l65
+l64:
 	MOVW c_base+24(FP), R3
 	ADD R2, R3, R3 // add r3, r3, r2
 	MOVW ldc+56(FP), R4
@@ -789,49 +790,49 @@ l62:
 	MOVW beta+64(FP), R5
 	AND $2147483647, R5
 	CMP $0, R5 // cmp r5, #0
-	BEQ l66 // beq l66
+	BEQ l68 // beq l68
 	MOVW beta+64(FP), R6
 	WORD $0xeeaa6b90 // vdup.32 q13, r6
 	WORD $0xf34eedfc // vmul.f32 q15, q15, q14
 	WORD $0xf34881f8 // veor q12, q12, q12
 	WORD $0xf4e3880f // vld1.32 {d24[0]}, [r3]
 	CMP $1, R1 // cmp r1, #1
-	BEQ l67 // beq l67
+	BEQ l69 // beq l69
 	ADD $4, R3, R11 // add r11, r3, #4
 	WORD $0xf4eb888f // vld1.32 {d24[1]}, [r11]
 	CMP $2, R1 // cmp r1, #2
-	BEQ l67 // beq l67
+	BEQ l69 // beq l69
 	ADD $8, R3, R11 // add r11, r3, #8
 	WORD $0xf4eb980f // vld1.32 {d25[0]}, [r11]
-l67:
+l69:
 	WORD $0xf248edfa // vmla.f32 q15, q12, q13
 	WORD $0xf4c3e80f // vst1.32 {d30[0]}, [r3]
 	CMP $1, R1 // cmp r1, #1
-	BEQ l68 // beq l68
+	BEQ l70 // beq l70
 	ADD $4, R3, R11 // add r11, r3, #4
 	WORD $0xf4cbe88f // vst1.32 {d30[1]}, [r11]
 	CMP $2, R1 // cmp r1, #2
-	BEQ l68 // beq l68
+	BEQ l70 // beq l70
 	ADD $8, R3, R11 // add r11, r3, #8
 	WORD $0xf4cbf80f // vst1.32 {d31[0]}, [r11]
-l68:
+l70:
 	ADD R4, R3, R3 // add r3, r3, r4
-	B l65
-l66:
+	B l67
+l68:
 	WORD $0xf34eedfc // vmul.f32 q15, q15, q14
 	WORD $0xf4c3e80f // vst1.32 {d30[0]}, [r3]
 	CMP $1, R1 // cmp r1, #1
-	BEQ l69 // beq l69
+	BEQ l71 // beq l71
 	ADD $4, R3, R11 // add r11, r3, #4
 	WORD $0xf4cbe88f // vst1.32 {d30[1]}, [r11]
 	CMP $2, R1 // cmp r1, #2
-	BEQ l69 // beq l69
+	BEQ l71 // beq l71
 	ADD $8, R3, R11 // add r11, r3, #8
 	WORD $0xf4cbf80f // vst1.32 {d31[0]}, [r11]
-l69:
+l71:
 	ADD R4, R3, R3 // add r3, r3, r4
-l65:
-l61:
+l67:
+l63:
 	CMP $1, R0 // cmp r0, #1
 	BEQ l1 // beq l1
 	MOVW ldc+56(FP), R1
@@ -849,8 +850,9 @@ l61:
 	ADD R6, R5, R5 // add r5, r5, r6
 	MOVW R5, a_base+0(FP)
 	SUB.S $1, R0 // subs r0, r0, #1
-	BNE l39 // bne l39
-l38:
+	BNE l41 // bne l41
+l40:
+l39:
 l1:
 	RET
 
@@ -858,15 +860,15 @@ l1:
 TEXT ·multiplyTransposedNEON(SB), NOSPLIT, $0-68
 	MOVW m+36(FP), R0
 	CMP $4, R0 // cmp r0, #4
-	BLT l2 // blt l2
-l3:
+	BLT l3 // blt l3
+l4:
 	MOVW n+40(FP), R1
 	MOVW $0, R2
-	CMP $16, R1 // cmp r1, #16
-	BEQ l4 // beq l4
 	CMP $12, R1 // cmp r1, #12
-	BLT l5 // blt l5
-l6:
+	BLT l6 // blt l6
+l7:
+	CMP $16, R1 // cmp r1, #16
+	BEQ l5 // beq l5
 	// Tile of 4×12.
 	WORD $0xf34ee1fe // veor q15, q15, q15
 	WORD $0xf34cc1fc // veor q14, q14, q14
@@ -889,8 +891,8 @@ l6:
 	SLL $2, R6
 	MOVW k+44(FP), R7
 	CMP $4, R7 // cmp r7, #4
-	BLT l7 // blt l7
-l8:
+	BLT l8 // blt l8
+l9:
 	WORD $0xf4230a8f // vld1.32 {d0, d1}, [r3]
 	WORD $0xf4256a8f // vld1.32 {d6, d7}, [r5]
 	ADD $16, R5, R11 // add r11, r5, #16
@@ -973,11 +975,11 @@ l8:
 	WORD $0xf3a28161 // vmla.f32 q4, q1, d1[1]
 	SUB $4, R7, R7 // sub r7, r7, #4
 	CMP $4, R7 // cmp r7, #4
-	BGE l8 // bge l8
-l7:
+	BGE l9 // bge l9
+l8:
 	CMP $1, R7 // cmp r7, #1
-	BLT l9 // blt l9
-l10:
+	BLT l10 // blt l10
+l11:
 	WORD $0xf4230a8f // vld1.32 {d0, d1}, [r3]
 	WORD $0xf4256a8f // vld1.32 {d6, d7}, [r5]
 	ADD $16, R5, R11 // add r11, r5, #16
@@ -999,8 +1001,8 @@ l10:
 	WORD $0xf3a2e141 // vmla.f32 q7, q1, d1[0]
 	WORD $0xf3a28161 // vmla.f32 q4, q1, d1[1]
 	SUB.S $1, R7 // subs r7, r7, #1
-	BNE l10 // bne l10
-l9:
+	BNE l11 // bne l11
+l10:
 	MOVW c_base+24(FP), R3
 	ADD R2, R3, R3 // add r3, r3, r2
 	MOVW ldc+56(FP), R4
@@ -1010,7 +1012,7 @@ l9:
 	MOVW beta+64(FP), R5
 	AND $2147483647, R5
 	CMP $0, R5 // cmp r5, #0
-	BEQ l12 // beq l12
+	BEQ l13 // beq l13
 	MOVW beta+64(FP), R6
 	WORD $0xeea46b10 // vdup.32 q2, r6
 	WORD $0xf34eedd6 // vmul.f32 q15, q15, q3
@@ -1081,8 +1083,8 @@ l9:
 	ADD $32, R3, R11 // add r11, r3, #32
 	WORD $0xf40b8a8f // vst1.32 {d8, d9}, [r11]
 	ADD R4, R3, R3 // add r3, r3, r4
-	B l11
-l12:
+	B l12
+l13:
 	WORD $0xf34eedd6 // vmul.f32 q15, q15, q3
 	WORD $0xf443ea8f // vst1.32 {d30, d31}, [r3]
 	WORD $0xf34ccdd6 // vmul.f32 q14, q14, q3
@@ -1119,16 +1121,16 @@ l12:
 	ADD $32, R3, R11 // add r11, r3, #32
 	WORD $0xf40b8a8f // vst1.32 {d8, d9}, [r11]
 	ADD R4, R3, R3 // add r3, r3, r4
-l11:
+l12:
 	ADD $48, R2, R2 // add r2, r2, #48
 	SUB $12, R1, R1 // sub r1, r1, #12
 	CMP $12, R1 // cmp r1, #12
-	BGE l6 // bge l6
+	BGE l7 // bge l7
+l6:
 l5:
-l4:
 	CMP $8, R1 // cmp r1, #8
-	BLT l14 // blt l14
-l15:
+	BLT l15 // blt l15
+l16:
 	// Tile of 4×8.
 	WORD $0xf34ee1fe // veor q15, q15, q15
 	WORD $0xf34cc1fc // veor q14, q14, q14
@@ -1147,8 +1149,8 @@ l15:
 	SLL $2, R6
 	MOVW k+44(FP), R7
 	CMP $4, R7 // cmp r7, #4
-	BLT l16 // blt l16
-l17:
+	BLT l17 // blt l17
+l18:
 	WORD $0xf4230a8f // vld1.32 {d0, d1}, [r3]
 	WORD $0xf425ea8f // vld1.32 {d14, d15}, [r5]
 	ADD $16, R5, R11 // add r11, r5, #16
@@ -1207,11 +1209,11 @@ l17:
 	WORD $0xf3ec0161 // vmla.f32 q8, q6, d1[1]
 	SUB $4, R7, R7 // sub r7, r7, #4
 	CMP $4, R7 // cmp r7, #4
-	BGE l17 // bge l17
-l16:
+	BGE l18 // bge l18
+l17:
 	CMP $1, R7 // cmp r7, #1
-	BLT l18 // blt l18
-l19:
+	BLT l19 // blt l19
+l20:
 	WORD $0xf4230a8f // vld1.32 {d0, d1}, [r3]
 	WORD $0xf425ea8f // vld1.32 {d14, d15}, [r5]
 	ADD $16, R5, R11 // add r11, r5, #16
@@ -1227,8 +1229,8 @@ l19:
 	WORD $0xf3ec4141 // vmla.f32 q10, q6, d1[0]
 	WORD $0xf3ec0161 // vmla.f32 q8, q6, d1[1]
 	SUB.S $1, R7 // subs r7, r7, #1
-	BNE l19 // bne l19
-l18:
+	BNE l20 // bne l20
+l19:
 	MOVW c_base+24(FP), R3
 	ADD R2, R3, R3 // add r3, r3, r2
 	MOVW ldc+56(FP), R4
@@ -1238,7 +1240,7 @@ l18:
 	MOVW beta+64(FP), R5
 	AND $2147483647, R5
 	CMP $0, R5 // cmp r5, #0
-	BEQ l21 // beq l21
+	BEQ l22 // beq l22
 	MOVW beta+64(FP), R6
 	WORD $0xeeac6b10 // vdup.32 q6, r6
 	WORD $0xf34eedde // vmul.f32 q15, q15, q7
@@ -1285,8 +1287,8 @@ l18:
 	ADD $16, R3, R11 // add r11, r3, #16
 	WORD $0xf44b0a8f // vst1.32 {d16, d17}, [r11]
 	ADD R4, R3, R3 // add r3, r3, r4
-	B l20
-l21:
+	B l21
+l22:
 	WORD $0xf34eedde // vmul.f32 q15, q15, q7
 	WORD $0xf443ea8f // vst1.32 {d30, d31}, [r3]
 	WORD $0xf34ccdde // vmul.f32 q14, q14, q7
@@ -1311,16 +1313,16 @@ l21:
 	ADD $16, R3, R11 // add r11, r3, #16
 	WORD $0xf44b0a8f // vst1.32 {d16, d17}, [r11]
 	ADD R4, R3, R3 // add r3, r3, r4
-l20:
+l21:
 	ADD $32, R2, R2 // add r2, r2, #32
 	SUB $8, R1, R1 // sub r1, r1, #8
 	CMP $8, R1 // cmp r1, #8
-	BGE l15 // bge l15
+	BGE l16 // bge l16
+l15:
 l14:
-l13:
 	CMP $4, R1 // cmp r1, #4
-	BLT l23 // blt l23
-l24:
+	BLT l24 // blt l24
+l25:
 	// Tile of 4×4.
 	WORD $0xf34ee1fe // veor q15, q15, q15
 	WORD $0xf34cc1fc // veor q14, q14, q14
@@ -1335,8 +1337,8 @@ l24:
 	SLL $2, R6
 	MOVW k+44(FP), R7
 	CMP $1, R7 // cmp r7, #1
-	BLT l25 // blt l25
-l26:
+	BLT l26 // blt l26
+l27:
 	WORD $0xf4230a8f // vld1.32 {d0, d1}, [r3]
 	WORD $0xf4656a8f // vld1.32 {d22, d23}, [r5]
 	ADD R6, R5, R5 // add r5, r5, r6
@@ -1346,8 +1348,8 @@ l26:
 	WORD $0xf3e6a1c1 // vmla.f32 q13, q11, d1[0]
 	WORD $0xf3e681e1 // vmla.f32 q12, q11, d1[1]
 	SUB.S $1, R7 // subs r7, r7, #1
-	BNE l26 // bne l26
-l25:
+	BNE l27 // bne l27
+l26:
 	MOVW c_base+24(FP), R3
 	ADD R2, R3, R3 // add r3, r3, r2
 	MOVW ldc+56(FP), R4
@@ -1357,7 +1359,7 @@ l25:
 	MOVW beta+64(FP), R5
 	AND $2147483647, R5
 	CMP $0, R5 // cmp r5, #0
-	BEQ l28 // beq l28
+	BEQ l29 // beq l29
 	MOVW beta+64(FP), R6
 	WORD $0xeea46b90 // vdup.32 q10, r6
 	WORD $0xf34eedf6 // vmul.f32 q15, q15, q11
@@ -1380,8 +1382,8 @@ l25:
 	WORD $0xf2428df4 // vmla.f32 q12, q9, q10
 	WORD $0xf4438a8f // vst1.32 {d24, d25}, [r3]
 	ADD R4, R3, R3 // add r3, r3, r4
-	B l27
-l28:
+	B l28
+l29:
 	WORD $0xf34eedf6 // vmul.f32 q15, q15, q11
 	WORD $0xf443ea8f // vst1.32 {d30, d31}, [r3]
 	ADD R4, R3, R3 // add r3, r3, r4
@@ -1394,15 +1396,15 @@ l28:
 	WORD $0xf3488df6 // vmul.f32 q12, q12, q11
 	WORD $0xf4438a8f // vst1.32 {d24, d25}, [r3]
 	ADD R4, R3, R3 // add r3, r3, r4
-l27:
+l28:
 	ADD $16, R2, R2 // add r2, r2, #16
 	SUB $4, R1, R1 // sub r1, r1, #4
 	CMP $4, R1 // cmp r1, #4
-	BGE l24 // bge l24
+	BGE l25 // bge l25
+l24:
 l23:
-l22:
 	CMP $0, R1 // cmp r1, #0
-	BEQ l29 // beq l29
+	BEQ l30 // beq l30
 	// Tile of 4×4.
 	WORD $0xf34ee1fe // veor q15, q15, q15
 	WORD $0xf34cc1fc // veor q14, q14, q14
@@ -1417,20 +1419,20 @@ l22:
 	SLL $2, R6
 	MOVW k+44(FP), R7
 	CMP $1, R7 // cmp r7, #1
-	BLT l30 // blt l30
-l31:
+	BLT l31 // blt l31
+l32:
 	WORD $0xf4230a8f // vld1.32 {d0, d1}, [r3]
 	WORD $0xf34661f6 // veor q11, q11, q11
 	WORD $0xf4e5680f // vld1.32 {d22[0]}, [r5]
 	CMP $1, R1 // cmp r1, #1
-	BEQ l32 // beq l32
+	BEQ l33 // beq l33
 	ADD $4, R5, R11 // add r11, r5, #4
 	WORD $0xf4eb688f // vld1.32 {d22[1]}, [r11]
 	CMP $2, R1 // cmp r1, #2
-	BEQ l32 // beq l32
+	BEQ l33 // beq l33
 	ADD $8, R5, R11 // add r11, r5, #8
 	WORD $0xf4eb780f // vld1.32 {d23[0]}, [r11]
-l32:
+l33:
 	ADD R6, R5, R5 // add r5, r5, r6
 	ADD R4, R3, R3 // add r3, r3, r4
 	WORD $0xf3e6e1c0 // vmla.f32 q15, q11, d0[0]
@@ -1438,8 +1440,8 @@ l32:
 	WORD $0xf3e6a1c1 // vmla.f32 q13, q11, d1[0]
 	WORD $0xf3e681e1 // vmla.f32 q12, q11, d1[1]
 	SUB.S $1, R7 // subs r7, r7, #1
-	BNE l31 // bne l31
-l30:
+	BNE l32 // bne l32
+l31:
 	MOVW c_base+24(FP), R3
 	ADD R2, R3, R3 // add r3, r3, r2
 	MOVW ldc+56(FP), R4
@@ -1449,157 +1451,157 @@ l30:
 	MOVW beta+64(FP), R5
 	AND $2147483647, R5
 	CMP $0, R5 // cmp r5, #0
-	BEQ l34 // beq l34
+	BEQ l35 // beq l35
 	MOVW beta+64(FP), R6
 	WORD $0xeea46b90 // vdup.32 q10, r6
 	WORD $0xf34eedf6 // vmul.f32 q15, q15, q11
 	WORD $0xf34221f2 // veor q9, q9, q9
 	WORD $0xf4e3280f // vld1.32 {d18[0]}, [r3]
 	CMP $1, R1 // cmp r1, #1
-	BEQ l35 // beq l35
+	BEQ l36 // beq l36
 	ADD $4, R3, R11 // add r11, r3, #4
 	WORD $0xf4eb288f // vld1.32 {d18[1]}, [r11]
 	CMP $2, R1 // cmp r1, #2
-	BEQ l35 // beq l35
+	BEQ l36 // beq l36
 	ADD $8, R3, R11 // add r11, r3, #8
 	WORD $0xf4eb380f // vld1.32 {d19[0]}, [r11]
-l35:
+l36:
 	WORD $0xf242edf4 // vmla.f32 q15, q9, q10
 	WORD $0xf4c3e80f // vst1.32 {d30[0]}, [r3]
 	CMP $1, R1 // cmp r1, #1
-	BEQ l36 // beq l36
+	BEQ l37 // beq l37
 	ADD $4, R3, R11 // add r11, r3, #4
 	WORD $0xf4cbe88f // vst1.32 {d30[1]}, [r11]
 	CMP $2, R1 // cmp r1, #2
-	BEQ l36 // beq l36
+	BEQ l37 // beq l37
 	ADD $8, R3, R11 // add r11, r3, #8
 	WORD $0xf4cbf80f // vst1.32 {d31[0]}, [r11]
-l36:
+l37:
 	ADD R4, R3, R3 // add r3, r3, r4
 	WORD $0xf34ccdf6 // vmul.f32 q14, q14, q11
 	WORD $0xf34221f2 // veor q9, q9, q9
 	WORD $0xf4e3280f // vld1.32 {d18[0]}, [r3]
 	CMP $1, R1 // cmp r1, #1
-	BEQ l37 // beq l37
+	BEQ l38 // beq l38
 	ADD $4, R3, R11 // add r11, r3, #4
 	WORD $0xf4eb288f // vld1.32 {d18[1]}, [r11]
 	CMP $2, R1 // cmp r1, #2
-	BEQ l37 // beq l37
+	BEQ l38 // beq l38
 	ADD $8, R3, R11 // add r11, r3, #8
 	WORD $0xf4eb380f // vld1.32 {d19[0]}, [r11]
-l37:
+l38:
 	WORD $0xf242cdf4 // vmla.f32 q14, q9, q10
 	WORD $0xf4c3c80f // vst1.32 {d28[0]}, [r3]
 	CMP $1, R1 // cmp r1, #1
-	BEQ l38 // beq l38
+	BEQ l39 // beq l39
 	ADD $4, R3, R11 // add r11, r3, #4
 	WORD $0xf4cbc88f // vst1.32 {d28[1]}, [r11]
 	CMP $2, R1 // cmp r1, #2
-	BEQ l38 // beq l38
+	BEQ l39 // beq l39
 	ADD $8, R3, R11 // add r11, r3, #8
 	WORD $0xf4cbd80f // vst1.32 {d29[0]}, [r11]
-l38:
+l39:
 	ADD R4, R3, R3 // add r3, r3, r4
 	WORD $0xf34aadf6 // vmul.f32 q13, q13, q11
 	WORD $0xf34221f2 // veor q9, q9, q9
 	WORD $0xf4e3280f // vld1.32 {d18[0]}, [r3]
 	CMP $1, R1 // cmp r1, #1
-	BEQ l39 // beq l39
+	BEQ l40 // beq l40
 	ADD $4, R3, R11 // add r11, r3, #4
 	WORD $0xf4eb288f // vld1.32 {d18[1]}, [r11]
 	CMP $2, R1 // cmp r1, #2
-	BEQ l39 // beq l39
+	BEQ l40 // beq l40
 	ADD $8, R3, R11 // add r11, r3, #8
 	WORD $0xf4eb380f // vld1.32 {d19[0]}, [r11]
-l39:
+l40:
 	WORD $0xf242adf4 // vmla.f32 q13, q9, q10
 	WORD $0xf4c3a80f // vst1.32 {d26[0]}, [r3]
 	CMP $1, R1 // cmp r1, #1
-	BEQ l40 // beq l40
+	BEQ l41 // beq l41
 	ADD $4, R3, R11 // add r11, r3, #4
 	WORD $0xf4cba88f // vst1.32 {d26[1]}, [r11]
 	CMP $2, R1 // cmp r1, #2
-	BEQ l40 // beq l40
+	BEQ l41 // beq l41
 	ADD $8, R3, R11 // add r11, r3, #8
 	WORD $0xf4cbb80f // vst1.32 {d27[0]}, [r11]
-l40:
+l41:
 	ADD R4, R3, R3 // add r3, r3, r4
 	WORD $0xf3488df6 // vmul.f32 q12, q12, q11
 	WORD $0xf34221f2 // veor q9, q9, q9
 	WORD $0xf4e3280f // vld1.32 {d18[0]}, [r3]
 	CMP $1, R1 // cmp r1, #1
-	BEQ l41 // beq l41
+	BEQ l42 // beq l42
 	ADD $4, R3, R11 // add r11, r3, #4
 	WORD $0xf4eb288f // vld1.32 {d18[1]}, [r11]
 	CMP $2, R1 // cmp r1, #2
-	BEQ l41 // beq l41
+	BEQ l42 // beq l42
 	ADD $8, R3, R11 // add r11, r3, #8
 	WORD $0xf4eb380f // vld1.32 {d19[0]}, [r11]
-l41:
+l42:
 	WORD $0xf2428df4 // vmla.f32 q12, q9, q10
 	WORD $0xf4c3880f // vst1.32 {d24[0]}, [r3]
 	CMP $1, R1 // cmp r1, #1
-	BEQ l42 // beq l42
+	BEQ l43 // beq l43
 	ADD $4, R3, R11 // add r11, r3, #4
 	WORD $0xf4cb888f // vst1.32 {d24[1]}, [r11]
 	CMP $2, R1 // cmp r1, #2
-	BEQ l42 // beq l42
+	BEQ l43 // beq l43
 	ADD $8, R3, R11 // add r11, r3, #8
 	WORD $0xf4cb980f // vst1.32 {d25[0]}, [r11]
-l42:
+l43:
 	ADD R4, R3, R3 // add r3, r3, r4
-	B l33
-l34:
+	B l34
+l35:
 	WORD $0xf34eedf6 // vmul.f32 q15, q15, q11
 	WORD $0xf4c3e80f // vst1.32 {d30[0]}, [r3]
 	CMP $1, R1 // cmp r1, #1
-	BEQ l43 // beq l43
+	BEQ l44 // beq l44
 	ADD $4, R3, R11 // add r11, r3, #4
 	WORD $0xf4cbe88f // vst1.32 {d30[1]}, [r11]
 	CMP $2, R1 // cmp r1, #2
-	BEQ l43 // beq l43
+	BEQ l44 // beq l44
 	ADD $8, R3, R11 // add r11, r3, #8
 	WORD $0xf4cbf80f // vst1.32 {d31[0]}, [r11]
-l43:
+l44:
 	ADD R4, R3, R3 // add r3, r3, r4
 	WORD $0xf34ccdf6 // vmul.f32 q14, q14, q11
 	WORD $0xf4c3c80f // vst1.32 {d28[0]}, [r3]
 	CMP $1, R1 // cmp r1, #1
-	BEQ l44 // beq l44
+	BEQ l45 // beq l45
 	ADD $4, R3, R11 // add r11, r3, #4
 	WORD $0xf4cbc88f // vst1.32 {d28[1]}, [r11]
 	CMP $2, R1 // cmp r1, #2
-	BEQ l44 // beq l44
+	BEQ l45 // beq l45
 	ADD $8, R3, R11 // add r11, r3, #8
 	WORD $0xf4cbd80f // vst1.32 {d29[0]}, [r11]
-l44:
+l45:
 	ADD R4, R3, R3 // add r3, r3, r4
 	WORD $0xf34aadf6 // vmul.f32 q13, q13, q11
 	WORD $0xf4c3a80f // vst1.32 {d26[0]}, [r3]
 	CMP $1, R1 // cmp r1, #1
-	BEQ l45 // beq l45
+	BEQ l46 // beq l46
 	ADD $4, R3, R11 // add r11, r3, #4
 	WORD $0xf4cba88f // vst1.32 {d26[1]}, [r11]
 	CMP $2, R1 // cmp r1, #2
-	BEQ l45 // beq l45
+	BEQ l46 // beq l46
 	ADD $8, R3, R11 // add r11, r3, #8
 	WORD $0xf4cbb80f // vst1.32 {d27[0]}, [r11]
-l45:
+l46:
 	ADD R4, R3, R3 // add r3, r3, r4
 	WORD $0xf3488df6 // vmul.f32 q12, q12, q11
 	WORD $0xf4c3880f // vst1.32 {d24[0]}, [r3]
 	CMP $1, R1 // cmp r1, #1
-	BEQ l46 // beq l46
+	BEQ l47 // beq l47
 	ADD $4, R3, R11 // add r11, r3, #4
 	WORD $0xf4cb888f // vst1.32 {d24[1]}, [r11]
 	CMP $2, R1 // cmp r1, #2
-	BEQ l46 // beq l46
+	BEQ l47 // beq l47
 	ADD $8, R3, R11 // add r11, r3, #8
 	WORD $0xf4cb980f // vst1.32 {d25[0]}, [r11]
-l46:
+l47:
 	ADD R4, R3, R3 // add r3, r3, r4
-l33:
-l29:
+l34:
+l30:
 	CMP $4, R0 // cmp r0, #4
 	BEQ l1 // beq l1
 	MOVW ldc+56(FP), R1
@@ -1619,16 +1621,17 @@ l29:
 	MOVW R5, a_base+0(FP)
 	SUB $4, R0, R0 // sub r0, r0, #4
 	CMP $4, R0 // cmp r0, #4
-	BGE l3 // bge l3
+	BGE l4 // bge l4
+l3:
 l2:
 	CMP $1, R0 // cmp r0, #1
-	BLT l47 // blt l47
-l48:
+	BLT l49 // blt l49
+l50:
 	MOVW n+40(FP), R1
 	MOVW $0, R2
 	CMP $16, R1 // cmp r1, #16
-	BLT l50 // blt l50
-l51:
+	BLT l52 // blt l52
+l53:
 	// Tile of 1×16.
 	WORD $0xf34ee1fe // veor q15, q15, q15
 	WORD $0xf34cc1fc // veor q14, q14, q14
@@ -1643,8 +1646,8 @@ l51:
 	SLL $2, R6
 	MOVW k+44(FP), R7
 	CMP $1, R7 // cmp r7, #1
-	BLT l52 // blt l52
-l53:
+	BLT l54 // blt l54
+l55:
 	WORD $0xf4a30c8f // vld1.32 {d0[]}, [r3]
 	WORD $0xf4656a8f // vld1.32 {d22, d23}, [r5]
 	ADD $16, R5, R11 // add r11, r5, #16
@@ -1660,8 +1663,8 @@ l53:
 	WORD $0xf3e2a1c0 // vmla.f32 q13, q9, d0[0]
 	WORD $0xf3e081c0 // vmla.f32 q12, q8, d0[0]
 	SUB.S $1, R7 // subs r7, r7, #1
-	BNE l53 // bne l53
-l52:
+	BNE l55 // bne l55
+l54:
 	MOVW c_base+24(FP), R3
 	ADD R2, R3, R3 // add r3, r3, r2
 	MOVW ldc+56(FP), R4
@@ -1671,7 +1674,7 @@ l52:
 	MOVW beta+64(FP), R5
 	AND $2147483647, R5
 	CMP $0, R5 // cmp r5, #0
-	BEQ l55 // beq l55
+	BEQ l57 // beq l57
 	MOVW beta+64(FP), R6
 	WORD $0xeea46b90 // vdup.32 q10, r6
 	WORD $0xf34eedf6 // vmul.f32 q15, q15, q11
@@ -1697,8 +1700,8 @@ l52:
 	ADD $48, R3, R11 // add r11, r3, #48
 	WORD $0xf44b8a8f // vst1.32 {d24, d25}, [r11]
 	ADD R4, R3, R3 // add r3, r3, r4
-	B l54
-l55:
+	B l56
+l57:
 	WORD $0xf34eedf6 // vmul.f32 q15, q15, q11
 	WORD $0xf443ea8f // vst1.32 {d30, d31}, [r3]
 	WORD $0xf34ccdf6 // vmul.f32 q14, q14, q11
@@ -1711,16 +1714,16 @@ l55:
 	ADD $48, R3, R11 // add r11, r3, #48
 	WORD $0xf44b8a8f // vst1.32 {d24, d25}, [r11]
 	ADD R4, R3, R3 // add r3, r3, r4
-l54:
+l56:
 	ADD $64, R2, R2 // add r2, r2, #64
 	SUB $16, R1, R1 // sub r1, r1, #16
 	CMP $16, R1 // cmp r1, #16
-	BGE l51 // bge l51
-l50:
-l49:
+	BGE l53 // bge l53
+l52:
+l51:
 	CMP $8, R1 // cmp r1, #8
-	BLT l57 // blt l57
-l58:
+	BLT l59 // blt l59
+l60:
 	// Tile of 1×8.
 	WORD $0xf34ee1fe // veor q15, q15, q15
 	WORD $0xf34cc1fc // veor q14, q14, q14
@@ -1733,8 +1736,8 @@ l58:
 	SLL $2, R6
 	MOVW k+44(FP), R7
 	CMP $1, R7 // cmp r7, #1
-	BLT l59 // blt l59
-l60:
+	BLT l61 // blt l61
+l62:
 	WORD $0xf4a30c8f // vld1.32 {d0[]}, [r3]
 	WORD $0xf465aa8f // vld1.32 {d26, d27}, [r5]
 	ADD $16, R5, R11 // add r11, r5, #16
@@ -1744,8 +1747,8 @@ l60:
 	WORD $0xf3eae1c0 // vmla.f32 q15, q13, d0[0]
 	WORD $0xf3e8c1c0 // vmla.f32 q14, q12, d0[0]
 	SUB.S $1, R7 // subs r7, r7, #1
-	BNE l60 // bne l60
-l59:
+	BNE l62 // bne l62
+l61:
 	MOVW c_base+24(FP), R3
 	ADD R2, R3, R3 // add r3, r3, r2
 	MOVW ldc+56(FP), R4
@@ -1755,7 +1758,7 @@ l59:
 	MOVW beta+64(FP), R5
 	AND $2147483647, R5
 	CMP $0, R5 // cmp r5, #0
-	BEQ l62 // beq l62
+	BEQ l64 // beq l64
 	MOVW beta+64(FP), R6
 	WORD $0xeea86b90 // vdup.32 q12, r6
 	WORD $0xf34eedfa // vmul.f32 q15, q15, q13
@@ -1769,24 +1772,24 @@ l59:
 	ADD $16, R3, R11 // add r11, r3, #16
 	WORD $0xf44bca8f // vst1.32 {d28, d29}, [r11]
 	ADD R4, R3, R3 // add r3, r3, r4
-	B l61
-l62:
+	B l63
+l64:
 	WORD $0xf34eedfa // vmul.f32 q15, q15, q13
 	WORD $0xf443ea8f // vst1.32 {d30, d31}, [r3]
 	WORD $0xf34ccdfa // vmul.f32 q14, q14, q13
 	ADD $16, R3, R11 // add r11, r3, #16
 	WORD $0xf44bca8f // vst1.32 {d28, d29}, [r11]
 	ADD R4, R3, R3 // add r3, r3, r4
-l61:
+l63:
 	ADD $32, R2, R2 // add r2, r2, #32
 	SUB $8, R1, R1 // sub r1, r1, #8
 	CMP $8, R1 // cmp r1, #8
-	BGE l58 // bge l58
-l57:
-l56:
+	BGE l60 // bge l60
+l59:
+l58:
 	CMP $4, R1 // cmp r1, #4
-	BLT l64 // blt l64
-l65:
+	BLT l66 // blt l66
+l67:
 	// Tile of 1×4.
 	WORD $0xf34ee1fe // veor q15, q15, q15
 	MOVW a_base+0(FP), R3
@@ -1798,16 +1801,16 @@ l65:
 	SLL $2, R6
 	MOVW k+44(FP), R7
 	CMP $1, R7 // cmp r7, #1
-	BLT l66 // blt l66
-l67:
+	BLT l68 // blt l68
+l69:
 	WORD $0xf4a30c8f // vld1.32 {d0[]}, [r3]
 	WORD $0xf465ca8f // vld1.32 {d28, d29}, [r5]
 	ADD R6, R5, R5 // add r5, r5, r6
 	ADD R4, R3, R3 // add r3, r3, r4
 	WORD $0xf3ece1c0 // vmla.f32 q15, q14, d0[0]
 	SUB.S $1, R7 // subs r7, r7, #1
-	BNE l67 // bne l67
-l66:
+	BNE l69 // bne l69
+l68:
 	MOVW c_base+24(FP), R3
 	ADD R2, R3, R3 // add r3, r3, r2
 	MOVW ldc+56(FP), R4
@@ -1817,7 +1820,7 @@ l66:
 	MOVW beta+64(FP), R5
 	AND $2147483647, R5
 	CMP $0, R5 // cmp r5, #0
-	BEQ l69 // beq l69
+	BEQ l71 // beq l71
 	MOVW beta+64(FP), R6
 	WORD $0xeeaa6b90 // vdup.32 q13, r6
 	WORD $0xf34eedfc // vmul.f32 q15, q15, q14
@@ -1825,20 +1828,20 @@ l66:
 	WORD $0xf248edfa // vmla.f32 q15, q12, q13
 	WORD $0xf443ea8f // vst1.32 {d30, d31}, [r3]
 	ADD R4, R3, R3 // add r3, r3, r4
-	B l68
-l69:
+	B l70
+l71:
 	WORD $0xf34eedfc // vmul.f32 q15, q15, q14
 	WORD $0xf443ea8f // vst1.32 {d30, d31}, [r3]
 	ADD R4, R3, R3 // add r3, r3, r4
-l68:
+l70:
 	ADD $16, R2, R2 // add r2, r2, #16
 	SUB $4, R1, R1 // sub r1, r1, #4
 	CMP $4, R1 // cmp r1, #4
-	BGE l65 // bge l65
-l64:
-l63:
+	BGE l67 // bge l67
+l66:
+l65:
 	CMP $0, R1 // cmp r1, #0
-	BEQ l70 // beq l70
+	BEQ l72 // beq l72
 	// Tile of 1×4.
 	WORD $0xf34ee1fe // veor q15, q15, q15
 	MOVW a_base+0(FP), R3
@@ -1850,26 +1853,26 @@ l63:
 	SLL $2, R6
 	MOVW k+44(FP), R7
 	CMP $1, R7 // cmp r7, #1
-	BLT l71 // blt l71
-l72:
+	BLT l73 // blt l73
+l74:
 	WORD $0xf4a30c8f // vld1.32 {d0[]}, [r3]
 	WORD $0xf34cc1fc // veor q14, q14, q14
 	WORD $0xf4e5c80f // vld1.32 {d28[0]}, [r5]
 	CMP $1, R1 // cmp r1, #1
-	BEQ l73 // beq l73
+	BEQ l75 // beq l75
 	ADD $4, R5, R11 // add r11, r5, #4
 	WORD $0xf4ebc88f // vld1.32 {d28[1]}, [r11]
 	CMP $2, R1 // cmp r1, #2
-	BEQ l73 // beq l73
+	BEQ l75 // beq l75
 	ADD $8, R5, R11 // add r11, r5, #8
 	WORD $0xf4ebd80f // vld1.32 {d29[0]}, [r11]
-l73:
+l75:
 	ADD R6, R5, R5 // add r5, r5, r6
 	ADD R4, R3, R3 // add r3, r3, r4
 	WORD $0xf3ece1c0 // vmla.f32 q15, q14, d0[0]
 	SUB.S $1, R7 // subs r7, r7, #1
-	BNE l72 // bne l72
-l71:
+	BNE l74 // bne l74
+l73:
 	MOVW c_base+24(FP), R3
 	ADD R2, R3, R3 // add r3, r3, r2
 	MOVW ldc+56(FP), R4
@@ -1879,49 +1882,49 @@ l71:
 	MOVW beta+64(FP), R5
 	AND $2147483647, R5
 	CMP $0, R5 // cmp r5, #0
-	BEQ l75 // beq l75
+	BEQ l77 // beq l77
 	MOVW beta+64(FP), R6
 	WORD $0xeeaa6b90 // vdup.32 q13, r6
 	WORD $0xf34eedfc // vmul.f32 q15, q15, q14
 	WORD $0xf34881f8 // veor q12, q12, q12
 	WORD $0xf4e3880f // vld1.32 {d24[0]}, [r3]
 	CMP $1, R1 // cmp r1, #1
-	BEQ l76 // beq l76
+	BEQ l78 // beq l78
 	ADD $4, R3, R11 // add r11, r3, #4
 	WORD $0xf4eb888f // vld1.32 {d24[1]}, [r11]
 	CMP $2, R1 // cmp r1, #2
-	BEQ l76 // beq l76
+	BEQ l78 // beq l78
 	ADD $8, R3, R11 // add r11, r3, #8
 	WORD $0xf4eb980f // vld1.32 {d25[0]}, [r11]
-l76:
+l78:
 	WORD $0xf248edfa // vmla.f32 q15, q12, q13
 	WORD $0xf4c3e80f // vst1.32 {d30[0]}, [r3]
 	CMP $1, R1 // cmp r1, #1
-	BEQ l77 // beq l77
+	BEQ l79 // beq l79
 	ADD $4, R3, R11 // add r11, r3, #4
 	WORD $0xf4cbe88f // vst1.32 {d30[1]}, [r11]
 	CMP $2, R1 // cmp r1, #2
-	BEQ l77 // beq l77
+	BEQ l79 // beq l79
 	ADD $8, R3, R11 // add r11, r3, #8
 	WORD $0xf4cbf80f // vst1.32 {d31[0]}, [r11]
-l77:
+l79:
 	ADD R4, R3, R3 // add r3, r3, r4
-	B l74
-l75:
+	B l76
+l77:
 	WORD $0xf34eedfc // vmul.f32 q15, q15, q14
 	WORD $0xf4c3e80f // vst1.32 {d30[0]}, [r3]
 	CMP $1, R1 // cmp r1, #1
-	BEQ l78 // beq l78
+	BEQ l80 // beq l80
 	ADD $4, R3, R11 // add r11, r3, #4
 	WORD $0xf4cbe88f // vst1.32 {d30[1]}, [r11]
 	CMP $2, R1 // cmp r1, #2
-	BEQ l78 // beq l78
+	BEQ l80 // beq l80
 	ADD $8, R3, R11 // add r11, r3, #8
 	WORD $0xf4cbf80f // vst1.32 {d31[0]}, [r11]
-l78:
+l80:
 	ADD R4, R3, R3 // add r3, r3, r4
-l74:
-l70:
+l76:
+l72:
 	CMP $1, R0 // cmp r0, #1
 	BEQ l1 // beq l1
 	MOVW ldc+56(FP), R1
@@ -1940,8 +1943,9 @@ l70:
 	ADD R6, R5, R5 // add r5, r5, r6
 	MOVW R5, a_base+0(FP)
 	SUB.S $1, R0 // subs r0, r0, #1
-	BNE l48 // bne l48
-l47:
+	BNE l50 // bne l50
+l49:
+l48:
 l1:
 	RET
 

@@ -6,13 +6,13 @@
 TEXT ·multiplyNEON(SB), NOSPLIT, $0-128
 	MOVD m+72(FP), R0
 	CMP $8, R0 // cmp x0, #8
-	BLT l2 // blt l2
-l3:
+	BLT l3 // blt l3
+l4:
 	MOVD n+80(FP), R1
 	MOVD $0, R2
 	CMP $8, R1 // cmp x1, #8
-	BLT l5 // blt l5
-l6:
+	BLT l6 // blt l6
+l7:
 	// Tile of 8×8.
 	WORD $0x6e3f1fff // eor v31.16b, v31.16b, v31.16b
 	WORD $0x6e3e1fde // eor v30.16b, v30.16b, v30.16b
@@ -46,8 +46,8 @@ l6:
 	ADD R4, R12, R13 // add x13, x12, x4
 	MOVD k+88(FP), R14
 	CMP $4, R14 // cmp x14, #4
-	BLT l7 // blt l7
-l8:
+	BLT l8 // blt l8
+l9:
 	FMOVQ 0(R5), F15 // ldr q15, [x5, #0]
 	FMOVQ 16(R5), F14 // ldr q14, [x5, #16]
 	ADD R6, R5, R5 // add x5, x5, x6
@@ -142,11 +142,11 @@ l8:
 	WORD $0x4fa71910 // fmla v16.4s, v8.4s, v7.s[3]
 	SUB $4, R14, R14 // sub x14, x14, #4
 	CMP $4, R14 // cmp x14, #4
-	BGE l8 // bge l8
-l7:
+	BGE l9 // bge l9
+l8:
 	CMP $1, R14 // cmp x14, #1
-	BLT l9 // blt l9
-l10:
+	BLT l10 // blt l10
+l11:
 	FMOVS 0(R3), F0 // ldr s0, [x3, #0]
 	FMOVQ 0(R5), F15 // ldr q15, [x5, #0]
 	FMOVQ 16(R5), F14 // ldr q14, [x5, #16]
@@ -183,8 +183,8 @@ l10:
 	WORD $0x4f8611d2 // fmla v18.4s, v14.4s, v6.s[0]
 	WORD $0x4f8711d0 // fmla v16.4s, v14.4s, v7.s[0]
 	SUBS $1, R14 // subs x14, x14, #1
-	BNE l10 // bne l10
-l9:
+	BNE l11 // bne l11
+l10:
 	MOVD c_base+48(FP), R3
 	ADD R2, R3, R3 // add x3, x3, x2
 	MOVD ldc+112(FP), R4
@@ -194,7 +194,7 @@ l9:
 	MOVWU beta+124(FP), R5
 	AND $2147483647, R5
 	CMP $0, R5 // cmp x5, #0
-	BEQ l12 // beq l12
+	BEQ l13 // beq l13
 	MOVWU beta+124(FP), R6
 	WORD $0x4e040cce // dup v14.4s, w6
 	WORD $0x6e2fdfff // fmul v31.4s, v31.4s, v15.4s
@@ -269,8 +269,8 @@ l9:
 	WORD $0x4e2ecdb0 // fmla v16.4s, v13.4s, v14.4s
 	FMOVQ F16, 16(R3)
 	ADD R4, R3, R3 // add x3, x3, x4
-	B l11
-l12:
+	B l12
+l13:
 	WORD $0x6e2fdfff // fmul v31.4s, v31.4s, v15.4s
 	FMOVQ F31, 0(R3)
 	WORD $0x6e2fdfde // fmul v30.4s, v30.4s, v15.4s
@@ -311,16 +311,16 @@ l12:
 	WORD $0x6e2fde10 // fmul v16.4s, v16.4s, v15.4s
 	FMOVQ F16, 16(R3)
 	ADD R4, R3, R3 // add x3, x3, x4
-l11:
+l12:
 	ADD $32, R2, R2 // add x2, x2, #32
 	SUB $8, R1, R1 // sub x1, x1, #8
 	CMP $8, R1 // cmp x1, #8
-	BGE l6 // bge l6
+	BGE l7 // bge l7
+l6:
 l5:
-l4:
 	CMP $4, R1 // cmp x1, #4
-	BLT l14 // blt l14
-l15:
+	BLT l15 // blt l15
+l16:
 	// Tile of 8×4.
 	WORD $0x6e3f1fff // eor v31.16b, v31.16b, v31.16b
 	WORD $0x6e3e1fde // eor v30.16b, v30.16b, v30.16b
@@ -346,8 +346,8 @@ l15:
 	ADD R4, R12, R13 // add x13, x12, x4
 	MOVD k+88(FP), R14
 	CMP $1, R14 // cmp x14, #1
-	BLT l16 // blt l16
-l17:
+	BLT l17 // blt l17
+l18:
 	FMOVS 0(R3), F0 // ldr s0, [x3, #0]
 	FMOVQ 0(R5), F23 // ldr q23, [x5, #0]
 	ADD R6, R5, R5 // add x5, x5, x6
@@ -375,8 +375,8 @@ l17:
 	WORD $0x4f8612f9 // fmla v25.4s, v23.4s, v6.s[0]
 	WORD $0x4f8712f8 // fmla v24.4s, v23.4s, v7.s[0]
 	SUBS $1, R14 // subs x14, x14, #1
-	BNE l17 // bne l17
-l16:
+	BNE l18 // bne l18
+l17:
 	MOVD c_base+48(FP), R3
 	ADD R2, R3, R3 // add x3, x3, x2
 	MOVD ldc+112(FP), R4
@@ -386,7 +386,7 @@ l16:
 	MOVWU beta+124(FP), R5
 	AND $2147483647, R5
 	CMP $0, R5 // cmp x5, #0
-	BEQ l19 // beq l19
+	BEQ l20 // beq l20
 	MOVWU beta+124(FP), R6
 	WORD $0x4e040cd6 // dup v22.4s, w6
 	WORD $0x6e37dfff // fmul v31.4s, v31.4s, v23.4s
@@ -429,8 +429,8 @@ l16:
 	WORD $0x4e36ceb8 // fmla v24.4s, v21.4s, v22.4s
 	FMOVQ F24, 0(R3)
 	ADD R4, R3, R3 // add x3, x3, x4
-	B l18
-l19:
+	B l19
+l20:
 	WORD $0x6e37dfff // fmul v31.4s, v31.4s, v23.4s
 	FMOVQ F31, 0(R3)
 	ADD R4, R3, R3 // add x3, x3, x4
@@ -455,15 +455,15 @@ l19:
 	WORD $0x6e37df18 // fmul v24.4s, v24.4s, v23.4s
 	FMOVQ F24, 0(R3)
 	ADD R4, R3, R3 // add x3, x3, x4
-l18:
+l19:
 	ADD $16, R2, R2 // add x2, x2, #16
 	SUB $4, R1, R1 // sub x1, x1, #4
 	CMP $4, R1 // cmp x1, #4
-	BGE l15 // bge l15
+	BGE l16 // bge l16
+l15:
 l14:
-l13:
 	CMP $0, R1 // cmp x1, #0
-	BEQ l20 // beq l20
+	BEQ l21 // beq l21
 	// Tile of 8×4.
 	WORD $0x6e3f1fff // eor v31.16b, v31.16b, v31.16b
 	WORD $0x6e3e1fde // eor v30.16b, v30.16b, v30.16b
@@ -489,20 +489,20 @@ l13:
 	ADD R4, R12, R13 // add x13, x12, x4
 	MOVD k+88(FP), R14
 	CMP $1, R14 // cmp x14, #1
-	BLT l21 // blt l21
-l22:
+	BLT l22 // blt l22
+l23:
 	FMOVS 0(R3), F0 // ldr s0, [x3, #0]
 	WORD $0x6e371ef7 // eor v23.16b, v23.16b, v23.16b
 	WORD $0x0d4080b7 // ld1 {v23.s}[0], [x5]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l23 // beq l23
+	BEQ l24 // beq l24
 	ADD $4, R5, R26 // add x26, x5, #4
 	WORD $0x0d409357 // ld1 {v23.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l23 // beq l23
+	BEQ l24 // beq l24
 	ADD $8, R5, R26 // add x26, x5, #8
 	WORD $0x4d408357 // ld1 {v23.s}[2], [x26]
-l23:
+l24:
 	ADD R6, R5, R5 // add x5, x5, x6
 	FMOVS 0(R7), F1 // ldr s1, [x7, #0]
 	FMOVS 0(R8), F2 // ldr s2, [x8, #0]
@@ -528,8 +528,8 @@ l23:
 	WORD $0x4f8612f9 // fmla v25.4s, v23.4s, v6.s[0]
 	WORD $0x4f8712f8 // fmla v24.4s, v23.4s, v7.s[0]
 	SUBS $1, R14 // subs x14, x14, #1
-	BNE l22 // bne l22
-l21:
+	BNE l23 // bne l23
+l22:
 	MOVD c_base+48(FP), R3
 	ADD R2, R3, R3 // add x3, x3, x2
 	MOVD ldc+112(FP), R4
@@ -539,301 +539,301 @@ l21:
 	MOVWU beta+124(FP), R5
 	AND $2147483647, R5
 	CMP $0, R5 // cmp x5, #0
-	BEQ l25 // beq l25
+	BEQ l26 // beq l26
 	MOVWU beta+124(FP), R6
 	WORD $0x4e040cd6 // dup v22.4s, w6
 	WORD $0x6e37dfff // fmul v31.4s, v31.4s, v23.4s
 	WORD $0x6e351eb5 // eor v21.16b, v21.16b, v21.16b
 	WORD $0x0d408075 // ld1 {v21.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l26 // beq l26
+	BEQ l27 // beq l27
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d409355 // ld1 {v21.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l26 // beq l26
+	BEQ l27 // beq l27
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d408355 // ld1 {v21.s}[2], [x26]
-l26:
+l27:
 	WORD $0x4e36cebf // fmla v31.4s, v21.4s, v22.4s
 	WORD $0x0d00807f // st1 {v31.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l27 // beq l27
+	BEQ l28 // beq l28
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d00935f // st1 {v31.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l27 // beq l27
+	BEQ l28 // beq l28
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d00835f // st1 {v31.s}[2], [x26]
-l27:
+l28:
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x6e37dfde // fmul v30.4s, v30.4s, v23.4s
 	WORD $0x6e351eb5 // eor v21.16b, v21.16b, v21.16b
 	WORD $0x0d408075 // ld1 {v21.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l28 // beq l28
+	BEQ l29 // beq l29
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d409355 // ld1 {v21.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l28 // beq l28
+	BEQ l29 // beq l29
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d408355 // ld1 {v21.s}[2], [x26]
-l28:
+l29:
 	WORD $0x4e36cebe // fmla v30.4s, v21.4s, v22.4s
 	WORD $0x0d00807e // st1 {v30.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l29 // beq l29
+	BEQ l30 // beq l30
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d00935e // st1 {v30.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l29 // beq l29
+	BEQ l30 // beq l30
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d00835e // st1 {v30.s}[2], [x26]
-l29:
+l30:
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x6e37dfbd // fmul v29.4s, v29.4s, v23.4s
 	WORD $0x6e351eb5 // eor v21.16b, v21.16b, v21.16b
 	WORD $0x0d408075 // ld1 {v21.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l30 // beq l30
+	BEQ l31 // beq l31
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d409355 // ld1 {v21.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l30 // beq l30
+	BEQ l31 // beq l31
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d408355 // ld1 {v21.s}[2], [x26]
-l30:
+l31:
 	WORD $0x4e36cebd // fmla v29.4s, v21.4s, v22.4s
 	WORD $0x0d00807d // st1 {v29.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l31 // beq l31
+	BEQ l32 // beq l32
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d00935d // st1 {v29.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l31 // beq l31
+	BEQ l32 // beq l32
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d00835d // st1 {v29.s}[2], [x26]
-l31:
+l32:
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x6e37df9c // fmul v28.4s, v28.4s, v23.4s
 	WORD $0x6e351eb5 // eor v21.16b, v21.16b, v21.16b
 	WORD $0x0d408075 // ld1 {v21.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l32 // beq l32
+	BEQ l33 // beq l33
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d409355 // ld1 {v21.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l32 // beq l32
+	BEQ l33 // beq l33
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d408355 // ld1 {v21.s}[2], [x26]
-l32:
+l33:
 	WORD $0x4e36cebc // fmla v28.4s, v21.4s, v22.4s
 	WORD $0x0d00807c // st1 {v28.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l33 // beq l33
+	BEQ l34 // beq l34
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d00935c // st1 {v28.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l33 // beq l33
+	BEQ l34 // beq l34
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d00835c // st1 {v28.s}[2], [x26]
-l33:
+l34:
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x6e37df7b // fmul v27.4s, v27.4s, v23.4s
 	WORD $0x6e351eb5 // eor v21.16b, v21.16b, v21.16b
 	WORD $0x0d408075 // ld1 {v21.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l34 // beq l34
+	BEQ l35 // beq l35
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d409355 // ld1 {v21.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l34 // beq l34
+	BEQ l35 // beq l35
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d408355 // ld1 {v21.s}[2], [x26]
-l34:
+l35:
 	WORD $0x4e36cebb // fmla v27.4s, v21.4s, v22.4s
 	WORD $0x0d00807b // st1 {v27.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l35 // beq l35
+	BEQ l36 // beq l36
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d00935b // st1 {v27.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l35 // beq l35
+	BEQ l36 // beq l36
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d00835b // st1 {v27.s}[2], [x26]
-l35:
+l36:
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x6e37df5a // fmul v26.4s, v26.4s, v23.4s
 	WORD $0x6e351eb5 // eor v21.16b, v21.16b, v21.16b
 	WORD $0x0d408075 // ld1 {v21.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l36 // beq l36
+	BEQ l37 // beq l37
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d409355 // ld1 {v21.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l36 // beq l36
+	BEQ l37 // beq l37
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d408355 // ld1 {v21.s}[2], [x26]
-l36:
+l37:
 	WORD $0x4e36ceba // fmla v26.4s, v21.4s, v22.4s
 	WORD $0x0d00807a // st1 {v26.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l37 // beq l37
+	BEQ l38 // beq l38
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d00935a // st1 {v26.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l37 // beq l37
+	BEQ l38 // beq l38
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d00835a // st1 {v26.s}[2], [x26]
-l37:
+l38:
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x6e37df39 // fmul v25.4s, v25.4s, v23.4s
 	WORD $0x6e351eb5 // eor v21.16b, v21.16b, v21.16b
 	WORD $0x0d408075 // ld1 {v21.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l38 // beq l38
+	BEQ l39 // beq l39
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d409355 // ld1 {v21.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l38 // beq l38
+	BEQ l39 // beq l39
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d408355 // ld1 {v21.s}[2], [x26]
-l38:
+l39:
 	WORD $0x4e36ceb9 // fmla v25.4s, v21.4s, v22.4s
 	WORD $0x0d008079 // st1 {v25.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l39 // beq l39
+	BEQ l40 // beq l40
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d009359 // st1 {v25.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l39 // beq l39
+	BEQ l40 // beq l40
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d008359 // st1 {v25.s}[2], [x26]
-l39:
+l40:
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x6e37df18 // fmul v24.4s, v24.4s, v23.4s
 	WORD $0x6e351eb5 // eor v21.16b, v21.16b, v21.16b
 	WORD $0x0d408075 // ld1 {v21.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l40 // beq l40
+	BEQ l41 // beq l41
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d409355 // ld1 {v21.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l40 // beq l40
+	BEQ l41 // beq l41
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d408355 // ld1 {v21.s}[2], [x26]
-l40:
+l41:
 	WORD $0x4e36ceb8 // fmla v24.4s, v21.4s, v22.4s
 	WORD $0x0d008078 // st1 {v24.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l41 // beq l41
+	BEQ l42 // beq l42
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d009358 // st1 {v24.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l41 // beq l41
+	BEQ l42 // beq l42
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d008358 // st1 {v24.s}[2], [x26]
-l41:
+l42:
 	ADD R4, R3, R3 // add x3, x3, x4
-	B l24
-l25:
+	B l25
+l26:
 	WORD $0x6e37dfff // fmul v31.4s, v31.4s, v23.4s
 	WORD $0x0d00807f // st1 {v31.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l42 // beq l42
+	BEQ l43 // beq l43
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d00935f // st1 {v31.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l42 // beq l42
+	BEQ l43 // beq l43
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d00835f // st1 {v31.s}[2], [x26]
-l42:
+l43:
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x6e37dfde // fmul v30.4s, v30.4s, v23.4s
 	WORD $0x0d00807e // st1 {v30.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l43 // beq l43
+	BEQ l44 // beq l44
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d00935e // st1 {v30.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l43 // beq l43
+	BEQ l44 // beq l44
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d00835e // st1 {v30.s}[2], [x26]
-l43:
+l44:
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x6e37dfbd // fmul v29.4s, v29.4s, v23.4s
 	WORD $0x0d00807d // st1 {v29.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l44 // beq l44
+	BEQ l45 // beq l45
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d00935d // st1 {v29.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l44 // beq l44
+	BEQ l45 // beq l45
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d00835d // st1 {v29.s}[2], [x26]
-l44:
+l45:
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x6e37df9c // fmul v28.4s, v28.4s, v23.4s
 	WORD $0x0d00807c // st1 {v28.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l45 // beq l45
+	BEQ l46 // beq l46
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d00935c // st1 {v28.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l45 // beq l45
+	BEQ l46 // beq l46
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d00835c // st1 {v28.s}[2], [x26]
-l45:
+l46:
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x6e37df7b // fmul v27.4s, v27.4s, v23.4s
 	WORD $0x0d00807b // st1 {v27.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l46 // beq l46
+	BEQ l47 // beq l47
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d00935b // st1 {v27.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l46 // beq l46
+	BEQ l47 // beq l47
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d00835b // st1 {v27.s}[2], [x26]
-l46:
+l47:
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x6e37df5a // fmul v26.4s, v26.4s, v23.4s
 	WORD $0x0d00807a // st1 {v26.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l47 // beq l47
+	BEQ l48 // beq l48
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d00935a // st1 {v26.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l47 // beq l47
+	BEQ l48 // beq l48
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d00835a // st1 {v26.s}[2], [x26]
-l47:
+l48:
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x6e37df39 // fmul v25.4s, v25.4s, v23.4s
 	WORD $0x0d008079 // st1 {v25.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l48 // beq l48
+	BEQ l49 // beq l49
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d009359 // st1 {v25.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l48 // beq l48
+	BEQ l49 // beq l49
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d008359 // st1 {v25.s}[2], [x26]
-l48:
+l49:
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x6e37df18 // fmul v24.4s, v24.4s, v23.4s
 	WORD $0x0d008078 // st1 {v24.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l49 // beq l49
+	BEQ l50 // beq l50
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d009358 // st1 {v24.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l49 // beq l49
+	BEQ l50 // beq l50
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d008358 // st1 {v24.s}[2], [x26]
-l49:
+l50:
 	ADD R4, R3, R3 // add x3, x3, x4
-l24:
-l20:
+l25:
+l21:
 	CMP $8, R0 // cmp x0, #8
 	BEQ l1 // beq l1
 	MOVD ldc+112(FP), R1
@@ -852,16 +852,17 @@ l20:
 	MOVD R5, a_base+0(FP)
 	SUB $8, R0, R0 // sub x0, x0, #8
 	CMP $8, R0 // cmp x0, #8
-	BGE l3 // bge l3
+	BGE l4 // bge l4
+l3:
 l2:
 	CMP $4, R0 // cmp x0, #4
-	BLT l50 // blt l50
-l51:
+	BLT l52 // blt l52
+l53:
 	MOVD n+80(FP), R1
 	MOVD $0, R2
 	CMP $16, R1 // cmp x1, #16
-	BLT l53 // blt l53
-l54:
+	BLT l55 // blt l55
+l56:
 	// Tile of 4×16.
 	WORD $0x6e3f1fff // eor v31.16b, v31.16b, v31.16b
 	WORD $0x6e3e1fde // eor v30.16b, v30.16b, v30.16b
@@ -891,8 +892,8 @@ l54:
 	ADD R4, R8, R9 // add x9, x8, x4
 	MOVD k+88(FP), R10
 	CMP $1, R10 // cmp x10, #1
-	BLT l55 // blt l55
-l56:
+	BLT l57 // blt l57
+l58:
 	FMOVS 0(R3), F0 // ldr s0, [x3, #0]
 	FMOVQ 0(R5), F15 // ldr q15, [x5, #0]
 	FMOVQ 16(R5), F14 // ldr q14, [x5, #16]
@@ -923,8 +924,8 @@ l56:
 	WORD $0x4f821194 // fmla v20.4s, v12.4s, v2.s[0]
 	WORD $0x4f831190 // fmla v16.4s, v12.4s, v3.s[0]
 	SUBS $1, R10 // subs x10, x10, #1
-	BNE l56 // bne l56
-l55:
+	BNE l58 // bne l58
+l57:
 	MOVD c_base+48(FP), R3
 	ADD R2, R3, R3 // add x3, x3, x2
 	MOVD ldc+112(FP), R4
@@ -934,7 +935,7 @@ l55:
 	MOVWU beta+124(FP), R5
 	AND $2147483647, R5
 	CMP $0, R5 // cmp x5, #0
-	BEQ l58 // beq l58
+	BEQ l60 // beq l60
 	MOVWU beta+124(FP), R6
 	WORD $0x4e040cce // dup v14.4s, w6
 	WORD $0x6e2fdfff // fmul v31.4s, v31.4s, v15.4s
@@ -1005,8 +1006,8 @@ l55:
 	WORD $0x4e2ecdb0 // fmla v16.4s, v13.4s, v14.4s
 	FMOVQ F16, 48(R3)
 	ADD R4, R3, R3 // add x3, x3, x4
-	B l57
-l58:
+	B l59
+l60:
 	WORD $0x6e2fdfff // fmul v31.4s, v31.4s, v15.4s
 	FMOVQ F31, 0(R3)
 	WORD $0x6e2fdfde // fmul v30.4s, v30.4s, v15.4s
@@ -1043,16 +1044,16 @@ l58:
 	WORD $0x6e2fde10 // fmul v16.4s, v16.4s, v15.4s
 	FMOVQ F16, 48(R3)
 	ADD R4, R3, R3 // add x3, x3, x4
-l57:
+l59:
 	ADD $64, R2, R2 // add x2, x2, #64
 	SUB $16, R1, R1 // sub x1, x1, #16
 	CMP $16, R1 // cmp x1, #16
-	BGE l54 // bge l54
-l53:
-l52:
+	BGE l56 // bge l56
+l55:
+l54:
 	CMP $8, R1 // cmp x1, #8
-	BLT l60 // blt l60
-l61:
+	BLT l62 // blt l62
+l63:
 	// Tile of 4×8.
 	WORD $0x6e3f1fff // eor v31.16b, v31.16b, v31.16b
 	WORD $0x6e3e1fde // eor v30.16b, v30.16b, v30.16b
@@ -1074,8 +1075,8 @@ l61:
 	ADD R4, R8, R9 // add x9, x8, x4
 	MOVD k+88(FP), R10
 	CMP $1, R10 // cmp x10, #1
-	BLT l62 // blt l62
-l63:
+	BLT l64 // blt l64
+l65:
 	FMOVS 0(R3), F0 // ldr s0, [x3, #0]
 	FMOVQ 0(R5), F23 // ldr q23, [x5, #0]
 	FMOVQ 16(R5), F22 // ldr q22, [x5, #16]
@@ -1096,8 +1097,8 @@ l63:
 	WORD $0x4f8212da // fmla v26.4s, v22.4s, v2.s[0]
 	WORD $0x4f8312d8 // fmla v24.4s, v22.4s, v3.s[0]
 	SUBS $1, R10 // subs x10, x10, #1
-	BNE l63 // bne l63
-l62:
+	BNE l65 // bne l65
+l64:
 	MOVD c_base+48(FP), R3
 	ADD R2, R3, R3 // add x3, x3, x2
 	MOVD ldc+112(FP), R4
@@ -1107,7 +1108,7 @@ l62:
 	MOVWU beta+124(FP), R5
 	AND $2147483647, R5
 	CMP $0, R5 // cmp x5, #0
-	BEQ l65 // beq l65
+	BEQ l67 // beq l67
 	MOVWU beta+124(FP), R6
 	WORD $0x4e040cd6 // dup v22.4s, w6
 	WORD $0x6e37dfff // fmul v31.4s, v31.4s, v23.4s
@@ -1146,8 +1147,8 @@ l62:
 	WORD $0x4e36ceb8 // fmla v24.4s, v21.4s, v22.4s
 	FMOVQ F24, 16(R3)
 	ADD R4, R3, R3 // add x3, x3, x4
-	B l64
-l65:
+	B l66
+l67:
 	WORD $0x6e37dfff // fmul v31.4s, v31.4s, v23.4s
 	FMOVQ F31, 0(R3)
 	WORD $0x6e37dfde // fmul v30.4s, v30.4s, v23.4s
@@ -1168,16 +1169,16 @@ l65:
 	WORD $0x6e37df18 // fmul v24.4s, v24.4s, v23.4s
 	FMOVQ F24, 16(R3)
 	ADD R4, R3, R3 // add x3, x3, x4
-l64:
+l66:
 	ADD $32, R2, R2 // add x2, x2, #32
 	SUB $8, R1, R1 // sub x1, x1, #8
 	CMP $8, R1 // cmp x1, #8
-	BGE l61 // bge l61
-l60:
-l59:
+	BGE l63 // bge l63
+l62:
+l61:
 	CMP $4, R1 // cmp x1, #4
-	BLT l67 // blt l67
-l68:
+	BLT l69 // blt l69
+l70:
 	// Tile of 4×4.
 	WORD $0x6e3f1fff // eor v31.16b, v31.16b, v31.16b
 	WORD $0x6e3e1fde // eor v30.16b, v30.16b, v30.16b
@@ -1195,8 +1196,8 @@ l68:
 	ADD R4, R8, R9 // add x9, x8, x4
 	MOVD k+88(FP), R10
 	CMP $1, R10 // cmp x10, #1
-	BLT l69 // blt l69
-l70:
+	BLT l71 // blt l71
+l72:
 	FMOVS 0(R3), F0 // ldr s0, [x3, #0]
 	FMOVQ 0(R5), F27 // ldr q27, [x5, #0]
 	ADD R6, R5, R5 // add x5, x5, x6
@@ -1212,8 +1213,8 @@ l70:
 	WORD $0x4f82137d // fmla v29.4s, v27.4s, v2.s[0]
 	WORD $0x4f83137c // fmla v28.4s, v27.4s, v3.s[0]
 	SUBS $1, R10 // subs x10, x10, #1
-	BNE l70 // bne l70
-l69:
+	BNE l72 // bne l72
+l71:
 	MOVD c_base+48(FP), R3
 	ADD R2, R3, R3 // add x3, x3, x2
 	MOVD ldc+112(FP), R4
@@ -1223,7 +1224,7 @@ l69:
 	MOVWU beta+124(FP), R5
 	AND $2147483647, R5
 	CMP $0, R5 // cmp x5, #0
-	BEQ l72 // beq l72
+	BEQ l74 // beq l74
 	MOVWU beta+124(FP), R6
 	WORD $0x4e040cda // dup v26.4s, w6
 	WORD $0x6e3bdfff // fmul v31.4s, v31.4s, v27.4s
@@ -1246,8 +1247,8 @@ l69:
 	WORD $0x4e3acf3c // fmla v28.4s, v25.4s, v26.4s
 	FMOVQ F28, 0(R3)
 	ADD R4, R3, R3 // add x3, x3, x4
-	B l71
-l72:
+	B l73
+l74:
 	WORD $0x6e3bdfff // fmul v31.4s, v31.4s, v27.4s
 	FMOVQ F31, 0(R3)
 	ADD R4, R3, R3 // add x3, x3, x4
@@ -1260,15 +1261,15 @@ l72:
 	WORD $0x6e3bdf9c // fmul v28.4s, v28.4s, v27.4s
 	FMOVQ F28, 0(R3)
 	ADD R4, R3, R3 // add x3, x3, x4
-l71:
+l73:
 	ADD $16, R2, R2 // add x2, x2, #16
 	SUB $4, R1, R1 // sub x1, x1, #4
 	CMP $4, R1 // cmp x1, #4
-	BGE l68 // bge l68
-l67:
-l66:
+	BGE l70 // bge l70
+l69:
+l68:
 	CMP $0, R1 // cmp x1, #0
-	BEQ l73 // beq l73
+	BEQ l75 // beq l75
 	// Tile of 4×4.
 	WORD $0x6e3f1fff // eor v31.16b, v31.16b, v31.16b
 	WORD $0x6e3e1fde // eor v30.16b, v30.16b, v30.16b
@@ -1286,20 +1287,20 @@ l66:
 	ADD R4, R8, R9 // add x9, x8, x4
 	MOVD k+88(FP), R10
 	CMP $1, R10 // cmp x10, #1
-	BLT l74 // blt l74
-l75:
+	BLT l76 // blt l76
+l77:
 	FMOVS 0(R3), F0 // ldr s0, [x3, #0]
 	WORD $0x6e3b1f7b // eor v27.16b, v27.16b, v27.16b
 	WORD $0x0d4080bb // ld1 {v27.s}[0], [x5]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l76 // beq l76
+	BEQ l78 // beq l78
 	ADD $4, R5, R26 // add x26, x5, #4
 	WORD $0x0d40935b // ld1 {v27.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l76 // beq l76
+	BEQ l78 // beq l78
 	ADD $8, R5, R26 // add x26, x5, #8
 	WORD $0x4d40835b // ld1 {v27.s}[2], [x26]
-l76:
+l78:
 	ADD R6, R5, R5 // add x5, x5, x6
 	FMOVS 0(R7), F1 // ldr s1, [x7, #0]
 	FMOVS 0(R8), F2 // ldr s2, [x8, #0]
@@ -1313,8 +1314,8 @@ l76:
 	WORD $0x4f82137d // fmla v29.4s, v27.4s, v2.s[0]
 	WORD $0x4f83137c // fmla v28.4s, v27.4s, v3.s[0]
 	SUBS $1, R10 // subs x10, x10, #1
-	BNE l75 // bne l75
-l74:
+	BNE l77 // bne l77
+l76:
 	MOVD c_base+48(FP), R3
 	ADD R2, R3, R3 // add x3, x3, x2
 	MOVD ldc+112(FP), R4
@@ -1324,34 +1325,10 @@ l74:
 	MOVWU beta+124(FP), R5
 	AND $2147483647, R5
 	CMP $0, R5 // cmp x5, #0
-	BEQ l78 // beq l78
+	BEQ l80 // beq l80
 	MOVWU beta+124(FP), R6
 	WORD $0x4e040cda // dup v26.4s, w6
 	WORD $0x6e3bdfff // fmul v31.4s, v31.4s, v27.4s
-	WORD $0x6e391f39 // eor v25.16b, v25.16b, v25.16b
-	WORD $0x0d408079 // ld1 {v25.s}[0], [x3]
-	CMP $1, R1 // cmp x1, #1
-	BEQ l79 // beq l79
-	ADD $4, R3, R26 // add x26, x3, #4
-	WORD $0x0d409359 // ld1 {v25.s}[1], [x26]
-	CMP $2, R1 // cmp x1, #2
-	BEQ l79 // beq l79
-	ADD $8, R3, R26 // add x26, x3, #8
-	WORD $0x4d408359 // ld1 {v25.s}[2], [x26]
-l79:
-	WORD $0x4e3acf3f // fmla v31.4s, v25.4s, v26.4s
-	WORD $0x0d00807f // st1 {v31.s}[0], [x3]
-	CMP $1, R1 // cmp x1, #1
-	BEQ l80 // beq l80
-	ADD $4, R3, R26 // add x26, x3, #4
-	WORD $0x0d00935f // st1 {v31.s}[1], [x26]
-	CMP $2, R1 // cmp x1, #2
-	BEQ l80 // beq l80
-	ADD $8, R3, R26 // add x26, x3, #8
-	WORD $0x4d00835f // st1 {v31.s}[2], [x26]
-l80:
-	ADD R4, R3, R3 // add x3, x3, x4
-	WORD $0x6e3bdfde // fmul v30.4s, v30.4s, v27.4s
 	WORD $0x6e391f39 // eor v25.16b, v25.16b, v25.16b
 	WORD $0x0d408079 // ld1 {v25.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
@@ -1363,19 +1340,19 @@ l80:
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d408359 // ld1 {v25.s}[2], [x26]
 l81:
-	WORD $0x4e3acf3e // fmla v30.4s, v25.4s, v26.4s
-	WORD $0x0d00807e // st1 {v30.s}[0], [x3]
+	WORD $0x4e3acf3f // fmla v31.4s, v25.4s, v26.4s
+	WORD $0x0d00807f // st1 {v31.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
 	BEQ l82 // beq l82
 	ADD $4, R3, R26 // add x26, x3, #4
-	WORD $0x0d00935e // st1 {v30.s}[1], [x26]
+	WORD $0x0d00935f // st1 {v31.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
 	BEQ l82 // beq l82
 	ADD $8, R3, R26 // add x26, x3, #8
-	WORD $0x4d00835e // st1 {v30.s}[2], [x26]
+	WORD $0x4d00835f // st1 {v31.s}[2], [x26]
 l82:
 	ADD R4, R3, R3 // add x3, x3, x4
-	WORD $0x6e3bdfbd // fmul v29.4s, v29.4s, v27.4s
+	WORD $0x6e3bdfde // fmul v30.4s, v30.4s, v27.4s
 	WORD $0x6e391f39 // eor v25.16b, v25.16b, v25.16b
 	WORD $0x0d408079 // ld1 {v25.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
@@ -1387,19 +1364,19 @@ l82:
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d408359 // ld1 {v25.s}[2], [x26]
 l83:
-	WORD $0x4e3acf3d // fmla v29.4s, v25.4s, v26.4s
-	WORD $0x0d00807d // st1 {v29.s}[0], [x3]
+	WORD $0x4e3acf3e // fmla v30.4s, v25.4s, v26.4s
+	WORD $0x0d00807e // st1 {v30.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
 	BEQ l84 // beq l84
 	ADD $4, R3, R26 // add x26, x3, #4
-	WORD $0x0d00935d // st1 {v29.s}[1], [x26]
+	WORD $0x0d00935e // st1 {v30.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
 	BEQ l84 // beq l84
 	ADD $8, R3, R26 // add x26, x3, #8
-	WORD $0x4d00835d // st1 {v29.s}[2], [x26]
+	WORD $0x4d00835e // st1 {v30.s}[2], [x26]
 l84:
 	ADD R4, R3, R3 // add x3, x3, x4
-	WORD $0x6e3bdf9c // fmul v28.4s, v28.4s, v27.4s
+	WORD $0x6e3bdfbd // fmul v29.4s, v29.4s, v27.4s
 	WORD $0x6e391f39 // eor v25.16b, v25.16b, v25.16b
 	WORD $0x0d408079 // ld1 {v25.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
@@ -1411,70 +1388,94 @@ l84:
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d408359 // ld1 {v25.s}[2], [x26]
 l85:
+	WORD $0x4e3acf3d // fmla v29.4s, v25.4s, v26.4s
+	WORD $0x0d00807d // st1 {v29.s}[0], [x3]
+	CMP $1, R1 // cmp x1, #1
+	BEQ l86 // beq l86
+	ADD $4, R3, R26 // add x26, x3, #4
+	WORD $0x0d00935d // st1 {v29.s}[1], [x26]
+	CMP $2, R1 // cmp x1, #2
+	BEQ l86 // beq l86
+	ADD $8, R3, R26 // add x26, x3, #8
+	WORD $0x4d00835d // st1 {v29.s}[2], [x26]
+l86:
+	ADD R4, R3, R3 // add x3, x3, x4
+	WORD $0x6e3bdf9c // fmul v28.4s, v28.4s, v27.4s
+	WORD $0x6e391f39 // eor v25.16b, v25.16b, v25.16b
+	WORD $0x0d408079 // ld1 {v25.s}[0], [x3]
+	CMP $1, R1 // cmp x1, #1
+	BEQ l87 // beq l87
+	ADD $4, R3, R26 // add x26, x3, #4
+	WORD $0x0d409359 // ld1 {v25.s}[1], [x26]
+	CMP $2, R1 // cmp x1, #2
+	BEQ l87 // beq l87
+	ADD $8, R3, R26 // add x26, x3, #8
+	WORD $0x4d408359 // ld1 {v25.s}[2], [x26]
+l87:
 	WORD $0x4e3acf3c // fmla v28.4s, v25.4s, v26.4s
 	WORD $0x0d00807c // st1 {v28.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l86 // beq l86
+	BEQ l88 // beq l88
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d00935c // st1 {v28.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l86 // beq l86
+	BEQ l88 // beq l88
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d00835c // st1 {v28.s}[2], [x26]
-l86:
+l88:
 	ADD R4, R3, R3 // add x3, x3, x4
-	B l77
-l78:
+	B l79
+l80:
 	WORD $0x6e3bdfff // fmul v31.4s, v31.4s, v27.4s
 	WORD $0x0d00807f // st1 {v31.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l87 // beq l87
+	BEQ l89 // beq l89
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d00935f // st1 {v31.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l87 // beq l87
+	BEQ l89 // beq l89
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d00835f // st1 {v31.s}[2], [x26]
-l87:
+l89:
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x6e3bdfde // fmul v30.4s, v30.4s, v27.4s
 	WORD $0x0d00807e // st1 {v30.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l88 // beq l88
+	BEQ l90 // beq l90
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d00935e // st1 {v30.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l88 // beq l88
+	BEQ l90 // beq l90
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d00835e // st1 {v30.s}[2], [x26]
-l88:
+l90:
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x6e3bdfbd // fmul v29.4s, v29.4s, v27.4s
 	WORD $0x0d00807d // st1 {v29.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l89 // beq l89
+	BEQ l91 // beq l91
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d00935d // st1 {v29.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l89 // beq l89
+	BEQ l91 // beq l91
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d00835d // st1 {v29.s}[2], [x26]
-l89:
+l91:
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x6e3bdf9c // fmul v28.4s, v28.4s, v27.4s
 	WORD $0x0d00807c // st1 {v28.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l90 // beq l90
+	BEQ l92 // beq l92
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d00935c // st1 {v28.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l90 // beq l90
+	BEQ l92 // beq l92
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d00835c // st1 {v28.s}[2], [x26]
-l90:
+l92:
 	ADD R4, R3, R3 // add x3, x3, x4
-l77:
-l73:
+l79:
+l75:
 	CMP $4, R0 // cmp x0, #4
 	BEQ l1 // beq l1
 	MOVD ldc+112(FP), R1
@@ -1493,16 +1494,17 @@ l73:
 	MOVD R5, a_base+0(FP)
 	SUB $4, R0, R0 // sub x0, x0, #4
 	CMP $4, R0 // cmp x0, #4
-	BGE l51 // bge l51
-l50:
+	BGE l53 // bge l53
+l52:
+l51:
 	CMP $1, R0 // cmp x0, #1
-	BLT l91 // blt l91
-l92:
+	BLT l94 // blt l94
+l95:
 	MOVD n+80(FP), R1
 	MOVD $0, R2
 	CMP $16, R1 // cmp x1, #16
-	BLT l94 // blt l94
-l95:
+	BLT l97 // blt l97
+l98:
 	// Tile of 1×16.
 	WORD $0x6e3f1fff // eor v31.16b, v31.16b, v31.16b
 	WORD $0x6e3e1fde // eor v30.16b, v30.16b, v30.16b
@@ -1517,8 +1519,8 @@ l95:
 	LSL $2, R6
 	MOVD k+88(FP), R7
 	CMP $1, R7 // cmp x7, #1
-	BLT l96 // blt l96
-l97:
+	BLT l99 // blt l99
+l100:
 	FMOVS 0(R3), F0 // ldr s0, [x3, #0]
 	FMOVQ 0(R5), F27 // ldr q27, [x5, #0]
 	FMOVQ 16(R5), F26 // ldr q26, [x5, #16]
@@ -1531,8 +1533,8 @@ l97:
 	WORD $0x4f80133d // fmla v29.4s, v25.4s, v0.s[0]
 	WORD $0x4f80131c // fmla v28.4s, v24.4s, v0.s[0]
 	SUBS $1, R7 // subs x7, x7, #1
-	BNE l97 // bne l97
-l96:
+	BNE l100 // bne l100
+l99:
 	MOVD c_base+48(FP), R3
 	ADD R2, R3, R3 // add x3, x3, x2
 	MOVD ldc+112(FP), R4
@@ -1542,7 +1544,7 @@ l96:
 	MOVWU beta+124(FP), R5
 	AND $2147483647, R5
 	CMP $0, R5 // cmp x5, #0
-	BEQ l99 // beq l99
+	BEQ l102 // beq l102
 	MOVWU beta+124(FP), R6
 	WORD $0x4e040cda // dup v26.4s, w6
 	WORD $0x6e3bdfff // fmul v31.4s, v31.4s, v27.4s
@@ -1562,8 +1564,8 @@ l96:
 	WORD $0x4e3acf3c // fmla v28.4s, v25.4s, v26.4s
 	FMOVQ F28, 48(R3)
 	ADD R4, R3, R3 // add x3, x3, x4
-	B l98
-l99:
+	B l101
+l102:
 	WORD $0x6e3bdfff // fmul v31.4s, v31.4s, v27.4s
 	FMOVQ F31, 0(R3)
 	WORD $0x6e3bdfde // fmul v30.4s, v30.4s, v27.4s
@@ -1573,16 +1575,16 @@ l99:
 	WORD $0x6e3bdf9c // fmul v28.4s, v28.4s, v27.4s
 	FMOVQ F28, 48(R3)
 	ADD R4, R3, R3 // add x3, x3, x4
-l98:
+l101:
 	ADD $64, R2, R2 // add x2, x2, #64
 	SUB $16, R1, R1 // sub x1, x1, #16
 	CMP $16, R1 // cmp x1, #16
-	BGE l95 // bge l95
-l94:
-l93:
+	BGE l98 // bge l98
+l97:
+l96:
 	CMP $8, R1 // cmp x1, #8
-	BLT l101 // blt l101
-l102:
+	BLT l104 // blt l104
+l105:
 	// Tile of 1×8.
 	WORD $0x6e3f1fff // eor v31.16b, v31.16b, v31.16b
 	WORD $0x6e3e1fde // eor v30.16b, v30.16b, v30.16b
@@ -1595,8 +1597,8 @@ l102:
 	LSL $2, R6
 	MOVD k+88(FP), R7
 	CMP $1, R7 // cmp x7, #1
-	BLT l103 // blt l103
-l104:
+	BLT l106 // blt l106
+l107:
 	FMOVS 0(R3), F0 // ldr s0, [x3, #0]
 	FMOVQ 0(R5), F29 // ldr q29, [x5, #0]
 	FMOVQ 16(R5), F28 // ldr q28, [x5, #16]
@@ -1605,8 +1607,8 @@ l104:
 	WORD $0x4f8013bf // fmla v31.4s, v29.4s, v0.s[0]
 	WORD $0x4f80139e // fmla v30.4s, v28.4s, v0.s[0]
 	SUBS $1, R7 // subs x7, x7, #1
-	BNE l104 // bne l104
-l103:
+	BNE l107 // bne l107
+l106:
 	MOVD c_base+48(FP), R3
 	ADD R2, R3, R3 // add x3, x3, x2
 	MOVD ldc+112(FP), R4
@@ -1616,7 +1618,7 @@ l103:
 	MOVWU beta+124(FP), R5
 	AND $2147483647, R5
 	CMP $0, R5 // cmp x5, #0
-	BEQ l106 // beq l106
+	BEQ l109 // beq l109
 	MOVWU beta+124(FP), R6
 	WORD $0x4e040cdc // dup v28.4s, w6
 	WORD $0x6e3ddfff // fmul v31.4s, v31.4s, v29.4s
@@ -1628,23 +1630,23 @@ l103:
 	WORD $0x4e3ccf7e // fmla v30.4s, v27.4s, v28.4s
 	FMOVQ F30, 16(R3)
 	ADD R4, R3, R3 // add x3, x3, x4
-	B l105
-l106:
+	B l108
+l109:
 	WORD $0x6e3ddfff // fmul v31.4s, v31.4s, v29.4s
 	FMOVQ F31, 0(R3)
 	WORD $0x6e3ddfde // fmul v30.4s, v30.4s, v29.4s
 	FMOVQ F30, 16(R3)
 	ADD R4, R3, R3 // add x3, x3, x4
-l105:
+l108:
 	ADD $32, R2, R2 // add x2, x2, #32
 	SUB $8, R1, R1 // sub x1, x1, #8
 	CMP $8, R1 // cmp x1, #8
-	BGE l102 // bge l102
-l101:
-l100:
+	BGE l105 // bge l105
+l104:
+l103:
 	CMP $4, R1 // cmp x1, #4
-	BLT l108 // blt l108
-l109:
+	BLT l111 // blt l111
+l112:
 	// Tile of 1×4.
 	WORD $0x6e3f1fff // eor v31.16b, v31.16b, v31.16b
 	MOVD a_base+0(FP), R3
@@ -1656,16 +1658,16 @@ l109:
 	LSL $2, R6
 	MOVD k+88(FP), R7
 	CMP $1, R7 // cmp x7, #1
-	BLT l110 // blt l110
-l111:
+	BLT l113 // blt l113
+l114:
 	FMOVS 0(R3), F0 // ldr s0, [x3, #0]
 	FMOVQ 0(R5), F30 // ldr q30, [x5, #0]
 	ADD R6, R5, R5 // add x5, x5, x6
 	ADD $4, R3, R3 // add x3, x3, #4
 	WORD $0x4f8013df // fmla v31.4s, v30.4s, v0.s[0]
 	SUBS $1, R7 // subs x7, x7, #1
-	BNE l111 // bne l111
-l110:
+	BNE l114 // bne l114
+l113:
 	MOVD c_base+48(FP), R3
 	ADD R2, R3, R3 // add x3, x3, x2
 	MOVD ldc+112(FP), R4
@@ -1675,7 +1677,7 @@ l110:
 	MOVWU beta+124(FP), R5
 	AND $2147483647, R5
 	CMP $0, R5 // cmp x5, #0
-	BEQ l113 // beq l113
+	BEQ l116 // beq l116
 	MOVWU beta+124(FP), R6
 	WORD $0x4e040cdd // dup v29.4s, w6
 	WORD $0x6e3edfff // fmul v31.4s, v31.4s, v30.4s
@@ -1683,20 +1685,20 @@ l110:
 	WORD $0x4e3dcf9f // fmla v31.4s, v28.4s, v29.4s
 	FMOVQ F31, 0(R3)
 	ADD R4, R3, R3 // add x3, x3, x4
-	B l112
-l113:
+	B l115
+l116:
 	WORD $0x6e3edfff // fmul v31.4s, v31.4s, v30.4s
 	FMOVQ F31, 0(R3)
 	ADD R4, R3, R3 // add x3, x3, x4
-l112:
+l115:
 	ADD $16, R2, R2 // add x2, x2, #16
 	SUB $4, R1, R1 // sub x1, x1, #4
 	CMP $4, R1 // cmp x1, #4
-	BGE l109 // bge l109
-l108:
-l107:
+	BGE l112 // bge l112
+l111:
+l110:
 	CMP $0, R1 // cmp x1, #0
-	BEQ l114 // beq l114
+	BEQ l117 // beq l117
 	// Tile of 1×4.
 	WORD $0x6e3f1fff // eor v31.16b, v31.16b, v31.16b
 	MOVD a_base+0(FP), R3
@@ -1708,26 +1710,26 @@ l107:
 	LSL $2, R6
 	MOVD k+88(FP), R7
 	CMP $1, R7 // cmp x7, #1
-	BLT l115 // blt l115
-l116:
+	BLT l118 // blt l118
+l119:
 	FMOVS 0(R3), F0 // ldr s0, [x3, #0]
 	WORD $0x6e3e1fde // eor v30.16b, v30.16b, v30.16b
 	WORD $0x0d4080be // ld1 {v30.s}[0], [x5]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l117 // beq l117
+	BEQ l120 // beq l120
 	ADD $4, R5, R26 // add x26, x5, #4
 	WORD $0x0d40935e // ld1 {v30.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l117 // beq l117
+	BEQ l120 // beq l120
 	ADD $8, R5, R26 // add x26, x5, #8
 	WORD $0x4d40835e // ld1 {v30.s}[2], [x26]
-l117:
+l120:
 	ADD R6, R5, R5 // add x5, x5, x6
 	ADD $4, R3, R3 // add x3, x3, #4
 	WORD $0x4f8013df // fmla v31.4s, v30.4s, v0.s[0]
 	SUBS $1, R7 // subs x7, x7, #1
-	BNE l116 // bne l116
-l115:
+	BNE l119 // bne l119
+l118:
 	MOVD c_base+48(FP), R3
 	ADD R2, R3, R3 // add x3, x3, x2
 	MOVD ldc+112(FP), R4
@@ -1737,49 +1739,49 @@ l115:
 	MOVWU beta+124(FP), R5
 	AND $2147483647, R5
 	CMP $0, R5 // cmp x5, #0
-	BEQ l119 // beq l119
+	BEQ l122 // beq l122
 	MOVWU beta+124(FP), R6
 	WORD $0x4e040cdd // dup v29.4s, w6
 	WORD $0x6e3edfff // fmul v31.4s, v31.4s, v30.4s
 	WORD $0x6e3c1f9c // eor v28.16b, v28.16b, v28.16b
 	WORD $0x0d40807c // ld1 {v28.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l120 // beq l120
+	BEQ l123 // beq l123
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d40935c // ld1 {v28.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l120 // beq l120
+	BEQ l123 // beq l123
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d40835c // ld1 {v28.s}[2], [x26]
-l120:
+l123:
 	WORD $0x4e3dcf9f // fmla v31.4s, v28.4s, v29.4s
 	WORD $0x0d00807f // st1 {v31.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l121 // beq l121
+	BEQ l124 // beq l124
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d00935f // st1 {v31.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l121 // beq l121
+	BEQ l124 // beq l124
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d00835f // st1 {v31.s}[2], [x26]
-l121:
+l124:
 	ADD R4, R3, R3 // add x3, x3, x4
-	B l118
-l119:
+	B l121
+l122:
 	WORD $0x6e3edfff // fmul v31.4s, v31.4s, v30.4s
 	WORD $0x0d00807f // st1 {v31.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l122 // beq l122
+	BEQ l125 // beq l125
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d00935f // st1 {v31.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l122 // beq l122
+	BEQ l125 // beq l125
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d00835f // st1 {v31.s}[2], [x26]
-l122:
+l125:
 	ADD R4, R3, R3 // add x3, x3, x4
-l118:
-l114:
+l121:
+l117:
 	CMP $1, R0 // cmp x0, #1
 	BEQ l1 // beq l1
 	MOVD ldc+112(FP), R1
@@ -1797,8 +1799,9 @@ l114:
 	ADD R6, R5, R5 // add x5, x5, x6
 	MOVD R5, a_base+0(FP)
 	SUBS $1, R0 // subs x0, x0, #1
-	BNE l92 // bne l92
-l91:
+	BNE l95 // bne l95
+l94:
+l93:
 l1:
 	RET
 
@@ -1806,15 +1809,15 @@ l1:
 TEXT ·multiplyTransposedNEON(SB), NOSPLIT, $0-128
 	MOVD m+72(FP), R0
 	CMP $8, R0 // cmp x0, #8
-	BLT l2 // blt l2
-l3:
+	BLT l3 // blt l3
+l4:
 	MOVD n+80(FP), R1
 	MOVD $0, R2
-	CMP $16, R1 // cmp x1, #16
-	BEQ l4 // beq l4
 	CMP $12, R1 // cmp x1, #12
-	BLT l5 // blt l5
-l6:
+	BLT l6 // blt l6
+l7:
+	CMP $16, R1 // cmp x1, #16
+	BEQ l5 // beq l5
 	// Tile of 8×12.
 	WORD $0x6e3f1fff // eor v31.16b, v31.16b, v31.16b
 	WORD $0x6e3e1fde // eor v30.16b, v30.16b, v30.16b
@@ -1849,8 +1852,8 @@ l6:
 	LSL $2, R6
 	MOVD k+88(FP), R7
 	CMP $4, R7 // cmp x7, #4
-	BLT l7 // blt l7
-l8:
+	BLT l8 // blt l8
+l9:
 	FMOVQ 0(R3), F0 // ldr q0, [x3, #0]
 	FMOVQ 0(R5), F7 // ldr q7, [x5, #0]
 	FMOVQ 16(R5), F6 // ldr q6, [x5, #16]
@@ -1977,11 +1980,11 @@ l8:
 	WORD $0x4fa118a8 // fmla v8.4s, v5.4s, v1.s[3]
 	SUB $4, R7, R7 // sub x7, x7, #4
 	CMP $4, R7 // cmp x7, #4
-	BGE l8 // bge l8
-l7:
+	BGE l9 // bge l9
+l8:
 	CMP $1, R7 // cmp x7, #1
-	BLT l9 // blt l9
-l10:
+	BLT l10 // blt l10
+l11:
 	FMOVQ 0(R3), F0 // ldr q0, [x3, #0]
 	FMOVQ 0(R5), F7 // ldr q7, [x5, #0]
 	FMOVQ 16(R5), F6 // ldr q6, [x5, #16]
@@ -2014,8 +2017,8 @@ l10:
 	WORD $0x4f8118ab // fmla v11.4s, v5.4s, v1.s[2]
 	WORD $0x4fa118a8 // fmla v8.4s, v5.4s, v1.s[3]
 	SUBS $1, R7 // subs x7, x7, #1
-	BNE l10 // bne l10
-l9:
+	BNE l11 // bne l11
+l10:
 	MOVD c_base+48(FP), R3
 	ADD R2, R3, R3 // add x3, x3, x2
 	MOVD ldc+112(FP), R4
@@ -2025,7 +2028,7 @@ l9:
 	MOVWU beta+124(FP), R5
 	AND $2147483647, R5
 	CMP $0, R5 // cmp x5, #0
-	BEQ l12 // beq l12
+	BEQ l13 // beq l13
 	MOVWU beta+124(FP), R6
 	WORD $0x4e040cc6 // dup v6.4s, w6
 	WORD $0x6e27dfff // fmul v31.4s, v31.4s, v7.4s
@@ -2132,8 +2135,8 @@ l9:
 	WORD $0x4e26cca8 // fmla v8.4s, v5.4s, v6.4s
 	FMOVQ F8, 32(R3)
 	ADD R4, R3, R3 // add x3, x3, x4
-	B l11
-l12:
+	B l12
+l13:
 	WORD $0x6e27dfff // fmul v31.4s, v31.4s, v7.4s
 	FMOVQ F31, 0(R3)
 	WORD $0x6e27dfde // fmul v30.4s, v30.4s, v7.4s
@@ -2190,16 +2193,16 @@ l12:
 	WORD $0x6e27dd08 // fmul v8.4s, v8.4s, v7.4s
 	FMOVQ F8, 32(R3)
 	ADD R4, R3, R3 // add x3, x3, x4
-l11:
+l12:
 	ADD $48, R2, R2 // add x2, x2, #48
 	SUB $12, R1, R1 // sub x1, x1, #12
 	CMP $12, R1 // cmp x1, #12
-	BGE l6 // bge l6
+	BGE l7 // bge l7
+l6:
 l5:
-l4:
 	CMP $8, R1 // cmp x1, #8
-	BLT l14 // blt l14
-l15:
+	BLT l15 // blt l15
+l16:
 	// Tile of 8×8.
 	WORD $0x6e3f1fff // eor v31.16b, v31.16b, v31.16b
 	WORD $0x6e3e1fde // eor v30.16b, v30.16b, v30.16b
@@ -2226,8 +2229,8 @@ l15:
 	LSL $2, R6
 	MOVD k+88(FP), R7
 	CMP $4, R7 // cmp x7, #4
-	BLT l16 // blt l16
-l17:
+	BLT l17 // blt l17
+l18:
 	FMOVQ 0(R3), F0 // ldr q0, [x3, #0]
 	FMOVQ 0(R5), F15 // ldr q15, [x5, #0]
 	FMOVQ 16(R5), F14 // ldr q14, [x5, #16]
@@ -2318,11 +2321,11 @@ l17:
 	WORD $0x4fa119d0 // fmla v16.4s, v14.4s, v1.s[3]
 	SUB $4, R7, R7 // sub x7, x7, #4
 	CMP $4, R7 // cmp x7, #4
-	BGE l17 // bge l17
-l16:
+	BGE l18 // bge l18
+l17:
 	CMP $1, R7 // cmp x7, #1
-	BLT l18 // blt l18
-l19:
+	BLT l19 // blt l19
+l20:
 	FMOVQ 0(R3), F0 // ldr q0, [x3, #0]
 	FMOVQ 0(R5), F15 // ldr q15, [x5, #0]
 	FMOVQ 16(R5), F14 // ldr q14, [x5, #16]
@@ -2346,8 +2349,8 @@ l19:
 	WORD $0x4f8119d2 // fmla v18.4s, v14.4s, v1.s[2]
 	WORD $0x4fa119d0 // fmla v16.4s, v14.4s, v1.s[3]
 	SUBS $1, R7 // subs x7, x7, #1
-	BNE l19 // bne l19
-l18:
+	BNE l20 // bne l20
+l19:
 	MOVD c_base+48(FP), R3
 	ADD R2, R3, R3 // add x3, x3, x2
 	MOVD ldc+112(FP), R4
@@ -2357,7 +2360,7 @@ l18:
 	MOVWU beta+124(FP), R5
 	AND $2147483647, R5
 	CMP $0, R5 // cmp x5, #0
-	BEQ l21 // beq l21
+	BEQ l22 // beq l22
 	MOVWU beta+124(FP), R6
 	WORD $0x4e040cce // dup v14.4s, w6
 	WORD $0x6e2fdfff // fmul v31.4s, v31.4s, v15.4s
@@ -2432,8 +2435,8 @@ l18:
 	WORD $0x4e2ecdb0 // fmla v16.4s, v13.4s, v14.4s
 	FMOVQ F16, 16(R3)
 	ADD R4, R3, R3 // add x3, x3, x4
-	B l20
-l21:
+	B l21
+l22:
 	WORD $0x6e2fdfff // fmul v31.4s, v31.4s, v15.4s
 	FMOVQ F31, 0(R3)
 	WORD $0x6e2fdfde // fmul v30.4s, v30.4s, v15.4s
@@ -2474,16 +2477,16 @@ l21:
 	WORD $0x6e2fde10 // fmul v16.4s, v16.4s, v15.4s
 	FMOVQ F16, 16(R3)
 	ADD R4, R3, R3 // add x3, x3, x4
-l20:
+l21:
 	ADD $32, R2, R2 // add x2, x2, #32
 	SUB $8, R1, R1 // sub x1, x1, #8
 	CMP $8, R1 // cmp x1, #8
-	BGE l15 // bge l15
+	BGE l16 // bge l16
+l15:
 l14:
-l13:
 	CMP $4, R1 // cmp x1, #4
-	BLT l23 // blt l23
-l24:
+	BLT l24 // blt l24
+l25:
 	// Tile of 8×4.
 	WORD $0x6e3f1fff // eor v31.16b, v31.16b, v31.16b
 	WORD $0x6e3e1fde // eor v30.16b, v30.16b, v30.16b
@@ -2502,8 +2505,8 @@ l24:
 	LSL $2, R6
 	MOVD k+88(FP), R7
 	CMP $1, R7 // cmp x7, #1
-	BLT l25 // blt l25
-l26:
+	BLT l26 // blt l26
+l27:
 	FMOVQ 0(R3), F0 // ldr q0, [x3, #0]
 	FMOVQ 0(R5), F23 // ldr q23, [x5, #0]
 	ADD R6, R5, R5 // add x5, x5, x6
@@ -2518,8 +2521,8 @@ l26:
 	WORD $0x4f811af9 // fmla v25.4s, v23.4s, v1.s[2]
 	WORD $0x4fa11af8 // fmla v24.4s, v23.4s, v1.s[3]
 	SUBS $1, R7 // subs x7, x7, #1
-	BNE l26 // bne l26
-l25:
+	BNE l27 // bne l27
+l26:
 	MOVD c_base+48(FP), R3
 	ADD R2, R3, R3 // add x3, x3, x2
 	MOVD ldc+112(FP), R4
@@ -2529,7 +2532,7 @@ l25:
 	MOVWU beta+124(FP), R5
 	AND $2147483647, R5
 	CMP $0, R5 // cmp x5, #0
-	BEQ l28 // beq l28
+	BEQ l29 // beq l29
 	MOVWU beta+124(FP), R6
 	WORD $0x4e040cd6 // dup v22.4s, w6
 	WORD $0x6e37dfff // fmul v31.4s, v31.4s, v23.4s
@@ -2572,8 +2575,8 @@ l25:
 	WORD $0x4e36ceb8 // fmla v24.4s, v21.4s, v22.4s
 	FMOVQ F24, 0(R3)
 	ADD R4, R3, R3 // add x3, x3, x4
-	B l27
-l28:
+	B l28
+l29:
 	WORD $0x6e37dfff // fmul v31.4s, v31.4s, v23.4s
 	FMOVQ F31, 0(R3)
 	ADD R4, R3, R3 // add x3, x3, x4
@@ -2598,15 +2601,15 @@ l28:
 	WORD $0x6e37df18 // fmul v24.4s, v24.4s, v23.4s
 	FMOVQ F24, 0(R3)
 	ADD R4, R3, R3 // add x3, x3, x4
-l27:
+l28:
 	ADD $16, R2, R2 // add x2, x2, #16
 	SUB $4, R1, R1 // sub x1, x1, #4
 	CMP $4, R1 // cmp x1, #4
-	BGE l24 // bge l24
+	BGE l25 // bge l25
+l24:
 l23:
-l22:
 	CMP $0, R1 // cmp x1, #0
-	BEQ l29 // beq l29
+	BEQ l30 // beq l30
 	// Tile of 8×4.
 	WORD $0x6e3f1fff // eor v31.16b, v31.16b, v31.16b
 	WORD $0x6e3e1fde // eor v30.16b, v30.16b, v30.16b
@@ -2625,20 +2628,20 @@ l22:
 	LSL $2, R6
 	MOVD k+88(FP), R7
 	CMP $1, R7 // cmp x7, #1
-	BLT l30 // blt l30
-l31:
+	BLT l31 // blt l31
+l32:
 	FMOVQ 0(R3), F0 // ldr q0, [x3, #0]
 	WORD $0x6e371ef7 // eor v23.16b, v23.16b, v23.16b
 	WORD $0x0d4080b7 // ld1 {v23.s}[0], [x5]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l32 // beq l32
+	BEQ l33 // beq l33
 	ADD $4, R5, R26 // add x26, x5, #4
 	WORD $0x0d409357 // ld1 {v23.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l32 // beq l32
+	BEQ l33 // beq l33
 	ADD $8, R5, R26 // add x26, x5, #8
 	WORD $0x4d408357 // ld1 {v23.s}[2], [x26]
-l32:
+l33:
 	ADD R6, R5, R5 // add x5, x5, x6
 	FMOVQ 16(R3), F1 // ldr q1, [x3, #16]
 	ADD R4, R3, R3 // add x3, x3, x4
@@ -2651,8 +2654,8 @@ l32:
 	WORD $0x4f811af9 // fmla v25.4s, v23.4s, v1.s[2]
 	WORD $0x4fa11af8 // fmla v24.4s, v23.4s, v1.s[3]
 	SUBS $1, R7 // subs x7, x7, #1
-	BNE l31 // bne l31
-l30:
+	BNE l32 // bne l32
+l31:
 	MOVD c_base+48(FP), R3
 	ADD R2, R3, R3 // add x3, x3, x2
 	MOVD ldc+112(FP), R4
@@ -2662,301 +2665,301 @@ l30:
 	MOVWU beta+124(FP), R5
 	AND $2147483647, R5
 	CMP $0, R5 // cmp x5, #0
-	BEQ l34 // beq l34
+	BEQ l35 // beq l35
 	MOVWU beta+124(FP), R6
 	WORD $0x4e040cd6 // dup v22.4s, w6
 	WORD $0x6e37dfff // fmul v31.4s, v31.4s, v23.4s
 	WORD $0x6e351eb5 // eor v21.16b, v21.16b, v21.16b
 	WORD $0x0d408075 // ld1 {v21.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l35 // beq l35
+	BEQ l36 // beq l36
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d409355 // ld1 {v21.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l35 // beq l35
+	BEQ l36 // beq l36
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d408355 // ld1 {v21.s}[2], [x26]
-l35:
+l36:
 	WORD $0x4e36cebf // fmla v31.4s, v21.4s, v22.4s
 	WORD $0x0d00807f // st1 {v31.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l36 // beq l36
+	BEQ l37 // beq l37
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d00935f // st1 {v31.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l36 // beq l36
+	BEQ l37 // beq l37
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d00835f // st1 {v31.s}[2], [x26]
-l36:
+l37:
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x6e37dfde // fmul v30.4s, v30.4s, v23.4s
 	WORD $0x6e351eb5 // eor v21.16b, v21.16b, v21.16b
 	WORD $0x0d408075 // ld1 {v21.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l37 // beq l37
+	BEQ l38 // beq l38
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d409355 // ld1 {v21.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l37 // beq l37
+	BEQ l38 // beq l38
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d408355 // ld1 {v21.s}[2], [x26]
-l37:
+l38:
 	WORD $0x4e36cebe // fmla v30.4s, v21.4s, v22.4s
 	WORD $0x0d00807e // st1 {v30.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l38 // beq l38
+	BEQ l39 // beq l39
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d00935e // st1 {v30.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l38 // beq l38
+	BEQ l39 // beq l39
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d00835e // st1 {v30.s}[2], [x26]
-l38:
+l39:
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x6e37dfbd // fmul v29.4s, v29.4s, v23.4s
 	WORD $0x6e351eb5 // eor v21.16b, v21.16b, v21.16b
 	WORD $0x0d408075 // ld1 {v21.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l39 // beq l39
+	BEQ l40 // beq l40
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d409355 // ld1 {v21.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l39 // beq l39
+	BEQ l40 // beq l40
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d408355 // ld1 {v21.s}[2], [x26]
-l39:
+l40:
 	WORD $0x4e36cebd // fmla v29.4s, v21.4s, v22.4s
 	WORD $0x0d00807d // st1 {v29.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l40 // beq l40
+	BEQ l41 // beq l41
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d00935d // st1 {v29.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l40 // beq l40
+	BEQ l41 // beq l41
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d00835d // st1 {v29.s}[2], [x26]
-l40:
+l41:
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x6e37df9c // fmul v28.4s, v28.4s, v23.4s
 	WORD $0x6e351eb5 // eor v21.16b, v21.16b, v21.16b
 	WORD $0x0d408075 // ld1 {v21.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l41 // beq l41
+	BEQ l42 // beq l42
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d409355 // ld1 {v21.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l41 // beq l41
+	BEQ l42 // beq l42
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d408355 // ld1 {v21.s}[2], [x26]
-l41:
+l42:
 	WORD $0x4e36cebc // fmla v28.4s, v21.4s, v22.4s
 	WORD $0x0d00807c // st1 {v28.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l42 // beq l42
+	BEQ l43 // beq l43
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d00935c // st1 {v28.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l42 // beq l42
+	BEQ l43 // beq l43
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d00835c // st1 {v28.s}[2], [x26]
-l42:
+l43:
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x6e37df7b // fmul v27.4s, v27.4s, v23.4s
 	WORD $0x6e351eb5 // eor v21.16b, v21.16b, v21.16b
 	WORD $0x0d408075 // ld1 {v21.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l43 // beq l43
+	BEQ l44 // beq l44
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d409355 // ld1 {v21.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l43 // beq l43
+	BEQ l44 // beq l44
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d408355 // ld1 {v21.s}[2], [x26]
-l43:
+l44:
 	WORD $0x4e36cebb // fmla v27.4s, v21.4s, v22.4s
 	WORD $0x0d00807b // st1 {v27.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l44 // beq l44
+	BEQ l45 // beq l45
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d00935b // st1 {v27.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l44 // beq l44
+	BEQ l45 // beq l45
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d00835b // st1 {v27.s}[2], [x26]
-l44:
+l45:
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x6e37df5a // fmul v26.4s, v26.4s, v23.4s
 	WORD $0x6e351eb5 // eor v21.16b, v21.16b, v21.16b
 	WORD $0x0d408075 // ld1 {v21.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l45 // beq l45
+	BEQ l46 // beq l46
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d409355 // ld1 {v21.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l45 // beq l45
+	BEQ l46 // beq l46
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d408355 // ld1 {v21.s}[2], [x26]
-l45:
+l46:
 	WORD $0x4e36ceba // fmla v26.4s, v21.4s, v22.4s
 	WORD $0x0d00807a // st1 {v26.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l46 // beq l46
+	BEQ l47 // beq l47
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d00935a // st1 {v26.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l46 // beq l46
+	BEQ l47 // beq l47
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d00835a // st1 {v26.s}[2], [x26]
-l46:
+l47:
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x6e37df39 // fmul v25.4s, v25.4s, v23.4s
 	WORD $0x6e351eb5 // eor v21.16b, v21.16b, v21.16b
 	WORD $0x0d408075 // ld1 {v21.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l47 // beq l47
+	BEQ l48 // beq l48
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d409355 // ld1 {v21.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l47 // beq l47
+	BEQ l48 // beq l48
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d408355 // ld1 {v21.s}[2], [x26]
-l47:
+l48:
 	WORD $0x4e36ceb9 // fmla v25.4s, v21.4s, v22.4s
 	WORD $0x0d008079 // st1 {v25.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l48 // beq l48
+	BEQ l49 // beq l49
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d009359 // st1 {v25.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l48 // beq l48
+	BEQ l49 // beq l49
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d008359 // st1 {v25.s}[2], [x26]
-l48:
+l49:
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x6e37df18 // fmul v24.4s, v24.4s, v23.4s
 	WORD $0x6e351eb5 // eor v21.16b, v21.16b, v21.16b
 	WORD $0x0d408075 // ld1 {v21.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l49 // beq l49
+	BEQ l50 // beq l50
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d409355 // ld1 {v21.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l49 // beq l49
+	BEQ l50 // beq l50
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d408355 // ld1 {v21.s}[2], [x26]
-l49:
+l50:
 	WORD $0x4e36ceb8 // fmla v24.4s, v21.4s, v22.4s
 	WORD $0x0d008078 // st1 {v24.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l50 // beq l50
+	BEQ l51 // beq l51
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d009358 // st1 {v24.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l50 // beq l50
+	BEQ l51 // beq l51
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d008358 // st1 {v24.s}[2], [x26]
-l50:
+l51:
 	ADD R4, R3, R3 // add x3, x3, x4
-	B l33
-l34:
+	B l34
+l35:
 	WORD $0x6e37dfff // fmul v31.4s, v31.4s, v23.4s
 	WORD $0x0d00807f // st1 {v31.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l51 // beq l51
+	BEQ l52 // beq l52
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d00935f // st1 {v31.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l51 // beq l51
+	BEQ l52 // beq l52
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d00835f // st1 {v31.s}[2], [x26]
-l51:
+l52:
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x6e37dfde // fmul v30.4s, v30.4s, v23.4s
 	WORD $0x0d00807e // st1 {v30.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l52 // beq l52
+	BEQ l53 // beq l53
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d00935e // st1 {v30.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l52 // beq l52
+	BEQ l53 // beq l53
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d00835e // st1 {v30.s}[2], [x26]
-l52:
+l53:
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x6e37dfbd // fmul v29.4s, v29.4s, v23.4s
 	WORD $0x0d00807d // st1 {v29.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l53 // beq l53
+	BEQ l54 // beq l54
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d00935d // st1 {v29.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l53 // beq l53
+	BEQ l54 // beq l54
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d00835d // st1 {v29.s}[2], [x26]
-l53:
+l54:
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x6e37df9c // fmul v28.4s, v28.4s, v23.4s
 	WORD $0x0d00807c // st1 {v28.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l54 // beq l54
+	BEQ l55 // beq l55
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d00935c // st1 {v28.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l54 // beq l54
+	BEQ l55 // beq l55
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d00835c // st1 {v28.s}[2], [x26]
-l54:
+l55:
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x6e37df7b // fmul v27.4s, v27.4s, v23.4s
 	WORD $0x0d00807b // st1 {v27.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l55 // beq l55
+	BEQ l56 // beq l56
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d00935b // st1 {v27.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l55 // beq l55
+	BEQ l56 // beq l56
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d00835b // st1 {v27.s}[2], [x26]
-l55:
+l56:
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x6e37df5a // fmul v26.4s, v26.4s, v23.4s
 	WORD $0x0d00807a // st1 {v26.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l56 // beq l56
+	BEQ l57 // beq l57
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d00935a // st1 {v26.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l56 // beq l56
+	BEQ l57 // beq l57
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d00835a // st1 {v26.s}[2], [x26]
-l56:
+l57:
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x6e37df39 // fmul v25.4s, v25.4s, v23.4s
 	WORD $0x0d008079 // st1 {v25.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l57 // beq l57
+	BEQ l58 // beq l58
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d009359 // st1 {v25.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l57 // beq l57
+	BEQ l58 // beq l58
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d008359 // st1 {v25.s}[2], [x26]
-l57:
+l58:
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x6e37df18 // fmul v24.4s, v24.4s, v23.4s
 	WORD $0x0d008078 // st1 {v24.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l58 // beq l58
+	BEQ l59 // beq l59
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d009358 // st1 {v24.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l58 // beq l58
+	BEQ l59 // beq l59
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d008358 // st1 {v24.s}[2], [x26]
-l58:
+l59:
 	ADD R4, R3, R3 // add x3, x3, x4
-l33:
-l29:
+l34:
+l30:
 	CMP $8, R0 // cmp x0, #8
 	BEQ l1 // beq l1
 	MOVD ldc+112(FP), R1
@@ -2976,16 +2979,17 @@ l29:
 	MOVD R5, a_base+0(FP)
 	SUB $8, R0, R0 // sub x0, x0, #8
 	CMP $8, R0 // cmp x0, #8
-	BGE l3 // bge l3
+	BGE l4 // bge l4
+l3:
 l2:
 	CMP $4, R0 // cmp x0, #4
-	BLT l59 // blt l59
-l60:
+	BLT l61 // blt l61
+l62:
 	MOVD n+80(FP), R1
 	MOVD $0, R2
 	CMP $16, R1 // cmp x1, #16
-	BLT l62 // blt l62
-l63:
+	BLT l64 // blt l64
+l65:
 	// Tile of 4×16.
 	WORD $0x6e3f1fff // eor v31.16b, v31.16b, v31.16b
 	WORD $0x6e3e1fde // eor v30.16b, v30.16b, v30.16b
@@ -3012,8 +3016,8 @@ l63:
 	LSL $2, R6
 	MOVD k+88(FP), R7
 	CMP $1, R7 // cmp x7, #1
-	BLT l64 // blt l64
-l65:
+	BLT l66 // blt l66
+l67:
 	FMOVQ 0(R3), F0 // ldr q0, [x3, #0]
 	FMOVQ 0(R5), F15 // ldr q15, [x5, #0]
 	FMOVQ 16(R5), F14 // ldr q14, [x5, #16]
@@ -3038,8 +3042,8 @@ l65:
 	WORD $0x4f801994 // fmla v20.4s, v12.4s, v0.s[2]
 	WORD $0x4fa01990 // fmla v16.4s, v12.4s, v0.s[3]
 	SUBS $1, R7 // subs x7, x7, #1
-	BNE l65 // bne l65
-l64:
+	BNE l67 // bne l67
+l66:
 	MOVD c_base+48(FP), R3
 	ADD R2, R3, R3 // add x3, x3, x2
 	MOVD ldc+112(FP), R4
@@ -3049,7 +3053,7 @@ l64:
 	MOVWU beta+124(FP), R5
 	AND $2147483647, R5
 	CMP $0, R5 // cmp x5, #0
-	BEQ l67 // beq l67
+	BEQ l69 // beq l69
 	MOVWU beta+124(FP), R6
 	WORD $0x4e040cce // dup v14.4s, w6
 	WORD $0x6e2fdfff // fmul v31.4s, v31.4s, v15.4s
@@ -3120,8 +3124,8 @@ l64:
 	WORD $0x4e2ecdb0 // fmla v16.4s, v13.4s, v14.4s
 	FMOVQ F16, 48(R3)
 	ADD R4, R3, R3 // add x3, x3, x4
-	B l66
-l67:
+	B l68
+l69:
 	WORD $0x6e2fdfff // fmul v31.4s, v31.4s, v15.4s
 	FMOVQ F31, 0(R3)
 	WORD $0x6e2fdfde // fmul v30.4s, v30.4s, v15.4s
@@ -3158,16 +3162,16 @@ l67:
 	WORD $0x6e2fde10 // fmul v16.4s, v16.4s, v15.4s
 	FMOVQ F16, 48(R3)
 	ADD R4, R3, R3 // add x3, x3, x4
-l66:
+l68:
 	ADD $64, R2, R2 // add x2, x2, #64
 	SUB $16, R1, R1 // sub x1, x1, #16
 	CMP $16, R1 // cmp x1, #16
-	BGE l63 // bge l63
-l62:
-l61:
+	BGE l65 // bge l65
+l64:
+l63:
 	CMP $8, R1 // cmp x1, #8
-	BLT l69 // blt l69
-l70:
+	BLT l71 // blt l71
+l72:
 	// Tile of 4×8.
 	WORD $0x6e3f1fff // eor v31.16b, v31.16b, v31.16b
 	WORD $0x6e3e1fde // eor v30.16b, v30.16b, v30.16b
@@ -3186,8 +3190,8 @@ l70:
 	LSL $2, R6
 	MOVD k+88(FP), R7
 	CMP $1, R7 // cmp x7, #1
-	BLT l71 // blt l71
-l72:
+	BLT l73 // blt l73
+l74:
 	FMOVQ 0(R3), F0 // ldr q0, [x3, #0]
 	FMOVQ 0(R5), F23 // ldr q23, [x5, #0]
 	FMOVQ 16(R5), F22 // ldr q22, [x5, #16]
@@ -3202,8 +3206,8 @@ l72:
 	WORD $0x4f801ada // fmla v26.4s, v22.4s, v0.s[2]
 	WORD $0x4fa01ad8 // fmla v24.4s, v22.4s, v0.s[3]
 	SUBS $1, R7 // subs x7, x7, #1
-	BNE l72 // bne l72
-l71:
+	BNE l74 // bne l74
+l73:
 	MOVD c_base+48(FP), R3
 	ADD R2, R3, R3 // add x3, x3, x2
 	MOVD ldc+112(FP), R4
@@ -3213,7 +3217,7 @@ l71:
 	MOVWU beta+124(FP), R5
 	AND $2147483647, R5
 	CMP $0, R5 // cmp x5, #0
-	BEQ l74 // beq l74
+	BEQ l76 // beq l76
 	MOVWU beta+124(FP), R6
 	WORD $0x4e040cd6 // dup v22.4s, w6
 	WORD $0x6e37dfff // fmul v31.4s, v31.4s, v23.4s
@@ -3252,8 +3256,8 @@ l71:
 	WORD $0x4e36ceb8 // fmla v24.4s, v21.4s, v22.4s
 	FMOVQ F24, 16(R3)
 	ADD R4, R3, R3 // add x3, x3, x4
-	B l73
-l74:
+	B l75
+l76:
 	WORD $0x6e37dfff // fmul v31.4s, v31.4s, v23.4s
 	FMOVQ F31, 0(R3)
 	WORD $0x6e37dfde // fmul v30.4s, v30.4s, v23.4s
@@ -3274,16 +3278,16 @@ l74:
 	WORD $0x6e37df18 // fmul v24.4s, v24.4s, v23.4s
 	FMOVQ F24, 16(R3)
 	ADD R4, R3, R3 // add x3, x3, x4
-l73:
+l75:
 	ADD $32, R2, R2 // add x2, x2, #32
 	SUB $8, R1, R1 // sub x1, x1, #8
 	CMP $8, R1 // cmp x1, #8
-	BGE l70 // bge l70
-l69:
-l68:
+	BGE l72 // bge l72
+l71:
+l70:
 	CMP $4, R1 // cmp x1, #4
-	BLT l76 // blt l76
-l77:
+	BLT l78 // blt l78
+l79:
 	// Tile of 4×4.
 	WORD $0x6e3f1fff // eor v31.16b, v31.16b, v31.16b
 	WORD $0x6e3e1fde // eor v30.16b, v30.16b, v30.16b
@@ -3298,8 +3302,8 @@ l77:
 	LSL $2, R6
 	MOVD k+88(FP), R7
 	CMP $1, R7 // cmp x7, #1
-	BLT l78 // blt l78
-l79:
+	BLT l80 // blt l80
+l81:
 	FMOVQ 0(R3), F0 // ldr q0, [x3, #0]
 	FMOVQ 0(R5), F27 // ldr q27, [x5, #0]
 	ADD R6, R5, R5 // add x5, x5, x6
@@ -3309,8 +3313,8 @@ l79:
 	WORD $0x4f801b7d // fmla v29.4s, v27.4s, v0.s[2]
 	WORD $0x4fa01b7c // fmla v28.4s, v27.4s, v0.s[3]
 	SUBS $1, R7 // subs x7, x7, #1
-	BNE l79 // bne l79
-l78:
+	BNE l81 // bne l81
+l80:
 	MOVD c_base+48(FP), R3
 	ADD R2, R3, R3 // add x3, x3, x2
 	MOVD ldc+112(FP), R4
@@ -3320,7 +3324,7 @@ l78:
 	MOVWU beta+124(FP), R5
 	AND $2147483647, R5
 	CMP $0, R5 // cmp x5, #0
-	BEQ l81 // beq l81
+	BEQ l83 // beq l83
 	MOVWU beta+124(FP), R6
 	WORD $0x4e040cda // dup v26.4s, w6
 	WORD $0x6e3bdfff // fmul v31.4s, v31.4s, v27.4s
@@ -3343,8 +3347,8 @@ l78:
 	WORD $0x4e3acf3c // fmla v28.4s, v25.4s, v26.4s
 	FMOVQ F28, 0(R3)
 	ADD R4, R3, R3 // add x3, x3, x4
-	B l80
-l81:
+	B l82
+l83:
 	WORD $0x6e3bdfff // fmul v31.4s, v31.4s, v27.4s
 	FMOVQ F31, 0(R3)
 	ADD R4, R3, R3 // add x3, x3, x4
@@ -3357,15 +3361,15 @@ l81:
 	WORD $0x6e3bdf9c // fmul v28.4s, v28.4s, v27.4s
 	FMOVQ F28, 0(R3)
 	ADD R4, R3, R3 // add x3, x3, x4
-l80:
+l82:
 	ADD $16, R2, R2 // add x2, x2, #16
 	SUB $4, R1, R1 // sub x1, x1, #4
 	CMP $4, R1 // cmp x1, #4
-	BGE l77 // bge l77
-l76:
-l75:
+	BGE l79 // bge l79
+l78:
+l77:
 	CMP $0, R1 // cmp x1, #0
-	BEQ l82 // beq l82
+	BEQ l84 // beq l84
 	// Tile of 4×4.
 	WORD $0x6e3f1fff // eor v31.16b, v31.16b, v31.16b
 	WORD $0x6e3e1fde // eor v30.16b, v30.16b, v30.16b
@@ -3380,20 +3384,20 @@ l75:
 	LSL $2, R6
 	MOVD k+88(FP), R7
 	CMP $1, R7 // cmp x7, #1
-	BLT l83 // blt l83
-l84:
+	BLT l85 // blt l85
+l86:
 	FMOVQ 0(R3), F0 // ldr q0, [x3, #0]
 	WORD $0x6e3b1f7b // eor v27.16b, v27.16b, v27.16b
 	WORD $0x0d4080bb // ld1 {v27.s}[0], [x5]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l85 // beq l85
+	BEQ l87 // beq l87
 	ADD $4, R5, R26 // add x26, x5, #4
 	WORD $0x0d40935b // ld1 {v27.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l85 // beq l85
+	BEQ l87 // beq l87
 	ADD $8, R5, R26 // add x26, x5, #8
 	WORD $0x4d40835b // ld1 {v27.s}[2], [x26]
-l85:
+l87:
 	ADD R6, R5, R5 // add x5, x5, x6
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x4f80137f // fmla v31.4s, v27.4s, v0.s[0]
@@ -3401,8 +3405,8 @@ l85:
 	WORD $0x4f801b7d // fmla v29.4s, v27.4s, v0.s[2]
 	WORD $0x4fa01b7c // fmla v28.4s, v27.4s, v0.s[3]
 	SUBS $1, R7 // subs x7, x7, #1
-	BNE l84 // bne l84
-l83:
+	BNE l86 // bne l86
+l85:
 	MOVD c_base+48(FP), R3
 	ADD R2, R3, R3 // add x3, x3, x2
 	MOVD ldc+112(FP), R4
@@ -3412,34 +3416,10 @@ l83:
 	MOVWU beta+124(FP), R5
 	AND $2147483647, R5
 	CMP $0, R5 // cmp x5, #0
-	BEQ l87 // beq l87
+	BEQ l89 // beq l89
 	MOVWU beta+124(FP), R6
 	WORD $0x4e040cda // dup v26.4s, w6
 	WORD $0x6e3bdfff // fmul v31.4s, v31.4s, v27.4s
-	WORD $0x6e391f39 // eor v25.16b, v25.16b, v25.16b
-	WORD $0x0d408079 // ld1 {v25.s}[0], [x3]
-	CMP $1, R1 // cmp x1, #1
-	BEQ l88 // beq l88
-	ADD $4, R3, R26 // add x26, x3, #4
-	WORD $0x0d409359 // ld1 {v25.s}[1], [x26]
-	CMP $2, R1 // cmp x1, #2
-	BEQ l88 // beq l88
-	ADD $8, R3, R26 // add x26, x3, #8
-	WORD $0x4d408359 // ld1 {v25.s}[2], [x26]
-l88:
-	WORD $0x4e3acf3f // fmla v31.4s, v25.4s, v26.4s
-	WORD $0x0d00807f // st1 {v31.s}[0], [x3]
-	CMP $1, R1 // cmp x1, #1
-	BEQ l89 // beq l89
-	ADD $4, R3, R26 // add x26, x3, #4
-	WORD $0x0d00935f // st1 {v31.s}[1], [x26]
-	CMP $2, R1 // cmp x1, #2
-	BEQ l89 // beq l89
-	ADD $8, R3, R26 // add x26, x3, #8
-	WORD $0x4d00835f // st1 {v31.s}[2], [x26]
-l89:
-	ADD R4, R3, R3 // add x3, x3, x4
-	WORD $0x6e3bdfde // fmul v30.4s, v30.4s, v27.4s
 	WORD $0x6e391f39 // eor v25.16b, v25.16b, v25.16b
 	WORD $0x0d408079 // ld1 {v25.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
@@ -3451,19 +3431,19 @@ l89:
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d408359 // ld1 {v25.s}[2], [x26]
 l90:
-	WORD $0x4e3acf3e // fmla v30.4s, v25.4s, v26.4s
-	WORD $0x0d00807e // st1 {v30.s}[0], [x3]
+	WORD $0x4e3acf3f // fmla v31.4s, v25.4s, v26.4s
+	WORD $0x0d00807f // st1 {v31.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
 	BEQ l91 // beq l91
 	ADD $4, R3, R26 // add x26, x3, #4
-	WORD $0x0d00935e // st1 {v30.s}[1], [x26]
+	WORD $0x0d00935f // st1 {v31.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
 	BEQ l91 // beq l91
 	ADD $8, R3, R26 // add x26, x3, #8
-	WORD $0x4d00835e // st1 {v30.s}[2], [x26]
+	WORD $0x4d00835f // st1 {v31.s}[2], [x26]
 l91:
 	ADD R4, R3, R3 // add x3, x3, x4
-	WORD $0x6e3bdfbd // fmul v29.4s, v29.4s, v27.4s
+	WORD $0x6e3bdfde // fmul v30.4s, v30.4s, v27.4s
 	WORD $0x6e391f39 // eor v25.16b, v25.16b, v25.16b
 	WORD $0x0d408079 // ld1 {v25.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
@@ -3475,19 +3455,19 @@ l91:
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d408359 // ld1 {v25.s}[2], [x26]
 l92:
-	WORD $0x4e3acf3d // fmla v29.4s, v25.4s, v26.4s
-	WORD $0x0d00807d // st1 {v29.s}[0], [x3]
+	WORD $0x4e3acf3e // fmla v30.4s, v25.4s, v26.4s
+	WORD $0x0d00807e // st1 {v30.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
 	BEQ l93 // beq l93
 	ADD $4, R3, R26 // add x26, x3, #4
-	WORD $0x0d00935d // st1 {v29.s}[1], [x26]
+	WORD $0x0d00935e // st1 {v30.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
 	BEQ l93 // beq l93
 	ADD $8, R3, R26 // add x26, x3, #8
-	WORD $0x4d00835d // st1 {v29.s}[2], [x26]
+	WORD $0x4d00835e // st1 {v30.s}[2], [x26]
 l93:
 	ADD R4, R3, R3 // add x3, x3, x4
-	WORD $0x6e3bdf9c // fmul v28.4s, v28.4s, v27.4s
+	WORD $0x6e3bdfbd // fmul v29.4s, v29.4s, v27.4s
 	WORD $0x6e391f39 // eor v25.16b, v25.16b, v25.16b
 	WORD $0x0d408079 // ld1 {v25.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
@@ -3499,70 +3479,94 @@ l93:
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d408359 // ld1 {v25.s}[2], [x26]
 l94:
+	WORD $0x4e3acf3d // fmla v29.4s, v25.4s, v26.4s
+	WORD $0x0d00807d // st1 {v29.s}[0], [x3]
+	CMP $1, R1 // cmp x1, #1
+	BEQ l95 // beq l95
+	ADD $4, R3, R26 // add x26, x3, #4
+	WORD $0x0d00935d // st1 {v29.s}[1], [x26]
+	CMP $2, R1 // cmp x1, #2
+	BEQ l95 // beq l95
+	ADD $8, R3, R26 // add x26, x3, #8
+	WORD $0x4d00835d // st1 {v29.s}[2], [x26]
+l95:
+	ADD R4, R3, R3 // add x3, x3, x4
+	WORD $0x6e3bdf9c // fmul v28.4s, v28.4s, v27.4s
+	WORD $0x6e391f39 // eor v25.16b, v25.16b, v25.16b
+	WORD $0x0d408079 // ld1 {v25.s}[0], [x3]
+	CMP $1, R1 // cmp x1, #1
+	BEQ l96 // beq l96
+	ADD $4, R3, R26 // add x26, x3, #4
+	WORD $0x0d409359 // ld1 {v25.s}[1], [x26]
+	CMP $2, R1 // cmp x1, #2
+	BEQ l96 // beq l96
+	ADD $8, R3, R26 // add x26, x3, #8
+	WORD $0x4d408359 // ld1 {v25.s}[2], [x26]
+l96:
 	WORD $0x4e3acf3c // fmla v28.4s, v25.4s, v26.4s
 	WORD $0x0d00807c // st1 {v28.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l95 // beq l95
+	BEQ l97 // beq l97
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d00935c // st1 {v28.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l95 // beq l95
+	BEQ l97 // beq l97
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d00835c // st1 {v28.s}[2], [x26]
-l95:
+l97:
 	ADD R4, R3, R3 // add x3, x3, x4
-	B l86
-l87:
+	B l88
+l89:
 	WORD $0x6e3bdfff // fmul v31.4s, v31.4s, v27.4s
 	WORD $0x0d00807f // st1 {v31.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l96 // beq l96
+	BEQ l98 // beq l98
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d00935f // st1 {v31.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l96 // beq l96
+	BEQ l98 // beq l98
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d00835f // st1 {v31.s}[2], [x26]
-l96:
+l98:
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x6e3bdfde // fmul v30.4s, v30.4s, v27.4s
 	WORD $0x0d00807e // st1 {v30.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l97 // beq l97
+	BEQ l99 // beq l99
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d00935e // st1 {v30.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l97 // beq l97
+	BEQ l99 // beq l99
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d00835e // st1 {v30.s}[2], [x26]
-l97:
+l99:
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x6e3bdfbd // fmul v29.4s, v29.4s, v27.4s
 	WORD $0x0d00807d // st1 {v29.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l98 // beq l98
+	BEQ l100 // beq l100
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d00935d // st1 {v29.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l98 // beq l98
+	BEQ l100 // beq l100
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d00835d // st1 {v29.s}[2], [x26]
-l98:
+l100:
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x6e3bdf9c // fmul v28.4s, v28.4s, v27.4s
 	WORD $0x0d00807c // st1 {v28.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l99 // beq l99
+	BEQ l101 // beq l101
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d00935c // st1 {v28.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l99 // beq l99
+	BEQ l101 // beq l101
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d00835c // st1 {v28.s}[2], [x26]
-l99:
+l101:
 	ADD R4, R3, R3 // add x3, x3, x4
-l86:
-l82:
+l88:
+l84:
 	CMP $4, R0 // cmp x0, #4
 	BEQ l1 // beq l1
 	MOVD ldc+112(FP), R1
@@ -3582,16 +3586,17 @@ l82:
 	MOVD R5, a_base+0(FP)
 	SUB $4, R0, R0 // sub x0, x0, #4
 	CMP $4, R0 // cmp x0, #4
-	BGE l60 // bge l60
-l59:
+	BGE l62 // bge l62
+l61:
+l60:
 	CMP $1, R0 // cmp x0, #1
-	BLT l100 // blt l100
-l101:
+	BLT l103 // blt l103
+l104:
 	MOVD n+80(FP), R1
 	MOVD $0, R2
 	CMP $16, R1 // cmp x1, #16
-	BLT l103 // blt l103
-l104:
+	BLT l106 // blt l106
+l107:
 	// Tile of 1×16.
 	WORD $0x6e3f1fff // eor v31.16b, v31.16b, v31.16b
 	WORD $0x6e3e1fde // eor v30.16b, v30.16b, v30.16b
@@ -3606,8 +3611,8 @@ l104:
 	LSL $2, R6
 	MOVD k+88(FP), R7
 	CMP $1, R7 // cmp x7, #1
-	BLT l105 // blt l105
-l106:
+	BLT l108 // blt l108
+l109:
 	FMOVS 0(R3), F0 // ldr s0, [x3, #0]
 	FMOVQ 0(R5), F27 // ldr q27, [x5, #0]
 	FMOVQ 16(R5), F26 // ldr q26, [x5, #16]
@@ -3620,8 +3625,8 @@ l106:
 	WORD $0x4f80133d // fmla v29.4s, v25.4s, v0.s[0]
 	WORD $0x4f80131c // fmla v28.4s, v24.4s, v0.s[0]
 	SUBS $1, R7 // subs x7, x7, #1
-	BNE l106 // bne l106
-l105:
+	BNE l109 // bne l109
+l108:
 	MOVD c_base+48(FP), R3
 	ADD R2, R3, R3 // add x3, x3, x2
 	MOVD ldc+112(FP), R4
@@ -3631,7 +3636,7 @@ l105:
 	MOVWU beta+124(FP), R5
 	AND $2147483647, R5
 	CMP $0, R5 // cmp x5, #0
-	BEQ l108 // beq l108
+	BEQ l111 // beq l111
 	MOVWU beta+124(FP), R6
 	WORD $0x4e040cda // dup v26.4s, w6
 	WORD $0x6e3bdfff // fmul v31.4s, v31.4s, v27.4s
@@ -3651,8 +3656,8 @@ l105:
 	WORD $0x4e3acf3c // fmla v28.4s, v25.4s, v26.4s
 	FMOVQ F28, 48(R3)
 	ADD R4, R3, R3 // add x3, x3, x4
-	B l107
-l108:
+	B l110
+l111:
 	WORD $0x6e3bdfff // fmul v31.4s, v31.4s, v27.4s
 	FMOVQ F31, 0(R3)
 	WORD $0x6e3bdfde // fmul v30.4s, v30.4s, v27.4s
@@ -3662,16 +3667,16 @@ l108:
 	WORD $0x6e3bdf9c // fmul v28.4s, v28.4s, v27.4s
 	FMOVQ F28, 48(R3)
 	ADD R4, R3, R3 // add x3, x3, x4
-l107:
+l110:
 	ADD $64, R2, R2 // add x2, x2, #64
 	SUB $16, R1, R1 // sub x1, x1, #16
 	CMP $16, R1 // cmp x1, #16
-	BGE l104 // bge l104
-l103:
-l102:
+	BGE l107 // bge l107
+l106:
+l105:
 	CMP $8, R1 // cmp x1, #8
-	BLT l110 // blt l110
-l111:
+	BLT l113 // blt l113
+l114:
 	// Tile of 1×8.
 	WORD $0x6e3f1fff // eor v31.16b, v31.16b, v31.16b
 	WORD $0x6e3e1fde // eor v30.16b, v30.16b, v30.16b
@@ -3684,8 +3689,8 @@ l111:
 	LSL $2, R6
 	MOVD k+88(FP), R7
 	CMP $1, R7 // cmp x7, #1
-	BLT l112 // blt l112
-l113:
+	BLT l115 // blt l115
+l116:
 	FMOVS 0(R3), F0 // ldr s0, [x3, #0]
 	FMOVQ 0(R5), F29 // ldr q29, [x5, #0]
 	FMOVQ 16(R5), F28 // ldr q28, [x5, #16]
@@ -3694,8 +3699,8 @@ l113:
 	WORD $0x4f8013bf // fmla v31.4s, v29.4s, v0.s[0]
 	WORD $0x4f80139e // fmla v30.4s, v28.4s, v0.s[0]
 	SUBS $1, R7 // subs x7, x7, #1
-	BNE l113 // bne l113
-l112:
+	BNE l116 // bne l116
+l115:
 	MOVD c_base+48(FP), R3
 	ADD R2, R3, R3 // add x3, x3, x2
 	MOVD ldc+112(FP), R4
@@ -3705,7 +3710,7 @@ l112:
 	MOVWU beta+124(FP), R5
 	AND $2147483647, R5
 	CMP $0, R5 // cmp x5, #0
-	BEQ l115 // beq l115
+	BEQ l118 // beq l118
 	MOVWU beta+124(FP), R6
 	WORD $0x4e040cdc // dup v28.4s, w6
 	WORD $0x6e3ddfff // fmul v31.4s, v31.4s, v29.4s
@@ -3717,23 +3722,23 @@ l112:
 	WORD $0x4e3ccf7e // fmla v30.4s, v27.4s, v28.4s
 	FMOVQ F30, 16(R3)
 	ADD R4, R3, R3 // add x3, x3, x4
-	B l114
-l115:
+	B l117
+l118:
 	WORD $0x6e3ddfff // fmul v31.4s, v31.4s, v29.4s
 	FMOVQ F31, 0(R3)
 	WORD $0x6e3ddfde // fmul v30.4s, v30.4s, v29.4s
 	FMOVQ F30, 16(R3)
 	ADD R4, R3, R3 // add x3, x3, x4
-l114:
+l117:
 	ADD $32, R2, R2 // add x2, x2, #32
 	SUB $8, R1, R1 // sub x1, x1, #8
 	CMP $8, R1 // cmp x1, #8
-	BGE l111 // bge l111
-l110:
-l109:
+	BGE l114 // bge l114
+l113:
+l112:
 	CMP $4, R1 // cmp x1, #4
-	BLT l117 // blt l117
-l118:
+	BLT l120 // blt l120
+l121:
 	// Tile of 1×4.
 	WORD $0x6e3f1fff // eor v31.16b, v31.16b, v31.16b
 	MOVD a_base+0(FP), R3
@@ -3745,16 +3750,16 @@ l118:
 	LSL $2, R6
 	MOVD k+88(FP), R7
 	CMP $1, R7 // cmp x7, #1
-	BLT l119 // blt l119
-l120:
+	BLT l122 // blt l122
+l123:
 	FMOVS 0(R3), F0 // ldr s0, [x3, #0]
 	FMOVQ 0(R5), F30 // ldr q30, [x5, #0]
 	ADD R6, R5, R5 // add x5, x5, x6
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x4f8013df // fmla v31.4s, v30.4s, v0.s[0]
 	SUBS $1, R7 // subs x7, x7, #1
-	BNE l120 // bne l120
-l119:
+	BNE l123 // bne l123
+l122:
 	MOVD c_base+48(FP), R3
 	ADD R2, R3, R3 // add x3, x3, x2
 	MOVD ldc+112(FP), R4
@@ -3764,7 +3769,7 @@ l119:
 	MOVWU beta+124(FP), R5
 	AND $2147483647, R5
 	CMP $0, R5 // cmp x5, #0
-	BEQ l122 // beq l122
+	BEQ l125 // beq l125
 	MOVWU beta+124(FP), R6
 	WORD $0x4e040cdd // dup v29.4s, w6
 	WORD $0x6e3edfff // fmul v31.4s, v31.4s, v30.4s
@@ -3772,20 +3777,20 @@ l119:
 	WORD $0x4e3dcf9f // fmla v31.4s, v28.4s, v29.4s
 	FMOVQ F31, 0(R3)
 	ADD R4, R3, R3 // add x3, x3, x4
-	B l121
-l122:
+	B l124
+l125:
 	WORD $0x6e3edfff // fmul v31.4s, v31.4s, v30.4s
 	FMOVQ F31, 0(R3)
 	ADD R4, R3, R3 // add x3, x3, x4
-l121:
+l124:
 	ADD $16, R2, R2 // add x2, x2, #16
 	SUB $4, R1, R1 // sub x1, x1, #4
 	CMP $4, R1 // cmp x1, #4
-	BGE l118 // bge l118
-l117:
-l116:
+	BGE l121 // bge l121
+l120:
+l119:
 	CMP $0, R1 // cmp x1, #0
-	BEQ l123 // beq l123
+	BEQ l126 // beq l126
 	// Tile of 1×4.
 	WORD $0x6e3f1fff // eor v31.16b, v31.16b, v31.16b
 	MOVD a_base+0(FP), R3
@@ -3797,26 +3802,26 @@ l116:
 	LSL $2, R6
 	MOVD k+88(FP), R7
 	CMP $1, R7 // cmp x7, #1
-	BLT l124 // blt l124
-l125:
+	BLT l127 // blt l127
+l128:
 	FMOVS 0(R3), F0 // ldr s0, [x3, #0]
 	WORD $0x6e3e1fde // eor v30.16b, v30.16b, v30.16b
 	WORD $0x0d4080be // ld1 {v30.s}[0], [x5]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l126 // beq l126
+	BEQ l129 // beq l129
 	ADD $4, R5, R26 // add x26, x5, #4
 	WORD $0x0d40935e // ld1 {v30.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l126 // beq l126
+	BEQ l129 // beq l129
 	ADD $8, R5, R26 // add x26, x5, #8
 	WORD $0x4d40835e // ld1 {v30.s}[2], [x26]
-l126:
+l129:
 	ADD R6, R5, R5 // add x5, x5, x6
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x4f8013df // fmla v31.4s, v30.4s, v0.s[0]
 	SUBS $1, R7 // subs x7, x7, #1
-	BNE l125 // bne l125
-l124:
+	BNE l128 // bne l128
+l127:
 	MOVD c_base+48(FP), R3
 	ADD R2, R3, R3 // add x3, x3, x2
 	MOVD ldc+112(FP), R4
@@ -3826,49 +3831,49 @@ l124:
 	MOVWU beta+124(FP), R5
 	AND $2147483647, R5
 	CMP $0, R5 // cmp x5, #0
-	BEQ l128 // beq l128
+	BEQ l131 // beq l131
 	MOVWU beta+124(FP), R6
 	WORD $0x4e040cdd // dup v29.4s, w6
 	WORD $0x6e3edfff // fmul v31.4s, v31.4s, v30.4s
 	WORD $0x6e3c1f9c // eor v28.16b, v28.16b, v28.16b
 	WORD $0x0d40807c // ld1 {v28.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l129 // beq l129
+	BEQ l132 // beq l132
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d40935c // ld1 {v28.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l129 // beq l129
+	BEQ l132 // beq l132
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d40835c // ld1 {v28.s}[2], [x26]
-l129:
+l132:
 	WORD $0x4e3dcf9f // fmla v31.4s, v28.4s, v29.4s
 	WORD $0x0d00807f // st1 {v31.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l130 // beq l130
+	BEQ l133 // beq l133
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d00935f // st1 {v31.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l130 // beq l130
+	BEQ l133 // beq l133
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d00835f // st1 {v31.s}[2], [x26]
-l130:
+l133:
 	ADD R4, R3, R3 // add x3, x3, x4
-	B l127
-l128:
+	B l130
+l131:
 	WORD $0x6e3edfff // fmul v31.4s, v31.4s, v30.4s
 	WORD $0x0d00807f // st1 {v31.s}[0], [x3]
 	CMP $1, R1 // cmp x1, #1
-	BEQ l131 // beq l131
+	BEQ l134 // beq l134
 	ADD $4, R3, R26 // add x26, x3, #4
 	WORD $0x0d00935f // st1 {v31.s}[1], [x26]
 	CMP $2, R1 // cmp x1, #2
-	BEQ l131 // beq l131
+	BEQ l134 // beq l134
 	ADD $8, R3, R26 // add x26, x3, #8
 	WORD $0x4d00835f // st1 {v31.s}[2], [x26]
-l131:
+l134:
 	ADD R4, R3, R3 // add x3, x3, x4
-l127:
-l123:
+l130:
+l126:
 	CMP $1, R0 // cmp x0, #1
 	BEQ l1 // beq l1
 	MOVD ldc+112(FP), R1
@@ -3887,8 +3892,9 @@ l123:
 	ADD R6, R5, R5 // add x5, x5, x6
 	MOVD R5, a_base+0(FP)
 	SUBS $1, R0 // subs x0, x0, #1
-	BNE l101 // bne l101
-l100:
+	BNE l104 // bne l104
+l103:
+l102:
 l1:
 	RET
 

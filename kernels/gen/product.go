@@ -31,16 +31,28 @@ func tileHeights(m *vm.Machine) []int {
 	case m.ByLane:
 		return []int{4, 1}
 	default:
-		return []int{6, 2, 1}
+		return []int{6, 4, 2, 1}
 	}
+}
+
+// cover loops over what is left in steps of size·unit. It leaves alone a rest
+// of 4/3 steps, which two smaller pieces cover faster than a step and a sliver.
+func cover(m *vm.Machine, left vm.Reg, size, unit int, body func()) {
+	done, step := m.NewLabel(), size*unit
+	m.Loop(left, step, func() {
+		if size%3 == 0 {
+			m.JumpIf(left, vm.Equal, step/3*4, done)
+		}
+		body()
+	})
+	m.Mark(done)
 }
 
 // product covers c with strips of rows, and each strip with the widest tiles that fit.
 func product(m *vm.Machine, transposed bool) {
 	left, done := m.Arg("m"), m.NewLabel()
-	defer m.Mark(done)
 	for _, height := range tileHeights(m) {
-		m.Loop(left, height, func() {
+		cover(m, left, height, 1, func() {
 			m.Scope(tile{Machine: m, transposed: transposed, height: height}.strip)
 			m.JumpIf(left, vm.Equal, height, done)
 			advance := func(pointer string, bytesPerRow vm.Reg) {
@@ -58,6 +70,7 @@ func product(m *vm.Machine, transposed bool) {
 			advance("a", step)
 		})
 	}
+	m.Mark(done)
 }
 
 func (t tile) strip() {
@@ -66,15 +79,10 @@ func (t tile) strip() {
 	t.Set(t.offset, 0)
 	widest := min(4, (t.Registers-t.factorRegisters())/(t.height+1))
 	for _, t.width = range slices.Compact([]int{widest, 2, 1}) {
-		narrower := t.NewLabel()
-		if t.width == 3 { // Two tiles of two vectors load less than one of three and one of one.
-			t.JumpIf(left, vm.Equal, 4*t.Lanes, narrower)
-		}
-		t.Loop(left, t.width*t.Lanes, func() {
+		cover(t.Machine, left, t.width, t.Lanes, func() {
 			t.compute()
 			t.AddConst(t.offset, t.width*t.VecSize())
 		})
-		t.Mark(narrower)
 	}
 	t.width = 1
 	rest := func() { t.Unless(left, vm.Equal, 0, func() { t.Partial(left, t.compute) }) }

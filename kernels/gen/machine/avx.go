@@ -3,7 +3,7 @@ package machine
 import "fmt"
 
 var avx2Target = Target{
-	Name: "AVX2", Lanes: 8, Registers: 15, EstimateBits: 11,
+	Name: "AVX2", Lanes: 8, Registers: 16, EstimateBits: 11,
 	integers: sequence[Reg](len(x86Names)), rowsPerPointer: 3,
 	instructions: func(m *Machine) Instructions { return avx2{avx{x86{m}, "Y", "VRSQRTPS"}} },
 }
@@ -92,7 +92,7 @@ func (x avx) leave() {
 	x.m.emit("RET")
 }
 
-// avx2 keeps the mask of a partial vector in Y15.
+// avx2 takes a vector register for the mask of a partial vector.
 type avx2 struct{ avx }
 
 func (x avx2) Splat(dst Vec, src Reg) {
@@ -109,22 +109,23 @@ func (x avx2) SelectLess(dst, a, b, yes, no Vec) {
 }
 
 func (x avx2) setMask(count Reg) {
+	x.m.mask = x.m.Vec()
 	x.m.Scope(func() {
 		counts := x.m.Vec()
 		x.Splat(counts, count)
 		x.m.emit("MOVQ $0x0706050403020100, AX")
-		x.m.emit("VMOVQ AX, X15")
-		x.m.emit("VPMOVZXBD X15, Y15")
-		x.m.emit("VPCMPGTD Y15, Y%d, Y15", counts)
+		x.m.emit("VMOVQ AX, X%d", x.m.mask)
+		x.m.emit("VPMOVZXBD X%d, Y%[1]d", x.m.mask)
+		x.ternary("VPCMPGTD", x.m.mask, counts, x.m.mask)
 	})
 }
 
 func (x avx2) loadPartial(dst Vec, src Addr, _ Reg) {
-	x.m.emit("VMASKMOVPS %s, Y15, Y%d", x.address(src), dst)
+	x.m.emit("VMASKMOVPS %s, Y%d, Y%d", x.address(src), x.m.mask, dst)
 }
 
 func (x avx2) storePartial(dst Addr, src Vec, _ Reg) {
-	x.m.emit("VMASKMOVPS Y%d, Y15, %s", src, x.address(dst))
+	x.m.emit("VMASKMOVPS Y%d, Y%d, %s", src, x.m.mask, x.address(dst))
 }
 
 func (x avx2) storeBytes(dst Addr, src Vec, single bool) {

@@ -56,9 +56,11 @@ func (m *Machine) Loop(left Reg, step int, body func()) {
 // Partial runs body with Load and Store confined to the first count lanes,
 // where 0 < count < Lanes. The other lanes load as zero.
 func (m *Machine) Partial(count Reg, body func()) {
-	m.setMask(count)
-	m.count = count
-	m.confined(partial, body)
+	m.confined(partial, func() {
+		m.setMask(count)
+		m.count = count
+		body()
+	})
 }
 
 // Whole lifts [Machine.Partial] while body runs.

@@ -182,6 +182,7 @@ type Machine struct {
 	freeVecs []Vec
 	extent   extent
 	count    Reg // of the lanes in a partial vector
+	mask     Vec // of those lanes, on AVX2
 }
 
 func (m *Machine) emit(format string, args ...any) {
