@@ -28,6 +28,8 @@ type Judge struct {
 	// Faces holds the gallery at the side of a probe, levelled, and People says whose each is.
 	Faces  blas32.General
 	People []int
+	// Rivals holds, for each face, another person who has the same photo, or else its own person.
+	Rivals []int
 	// Line maps the method's scores. Unless Measured, it only sets how far apart people lie.
 	Line     calibration.Line
 	Measured bool
@@ -38,6 +40,7 @@ func (j *Judge) Encode(w *codec.Writer) {
 	w.Int(j.Faces.Rows)
 	w.Rows16(j.Faces.Data, j.Faces.Cols)
 	w.Ints(j.People)
+	w.Ints(j.Rivals)
 	j.Line.Encode(w)
 	w.Bool(j.Measured)
 }
@@ -48,6 +51,7 @@ func Decode(r *codec.Reader, side, people int) Judge {
 	return Judge{
 		Faces:    kernels.Matrix(n, side*side, r.Rows16(n, side*side)),
 		People:   r.Ints("a person", n, 0, people-1),
+		Rivals:   r.Ints("a rival", n, 0, people-1),
 		Line:     calibration.Decode(r),
 		Measured: r.Bool(),
 	}
@@ -90,18 +94,31 @@ func (w *Workspace) Weigh(scores, small []float32, f *face.Face) (quality float3
 	copy(w.level, small)
 	canvas.Level(w.level)
 	best := slices.Max(scores)
-	evidence := best
+	winner, evidence := slices.Index(scores, best), best
 	if !w.Measured {
-		evidence = w.byDetail(slices.Index(scores, best), len(scores))
+		evidence = w.byDetail(winner, len(scores))
 	}
 	solver.Must(kernels.Gemv(blas.NoTrans, 1, w.Faces, w.level, 0, w.correlations))
 	if !(slices.Max(w.correlations) > leastCorrelation) {
 		evidence = min(evidence, 0)
 	}
+	// A sparse classifier picks one of two equal faces, and shows no doubt.
+	scores[w.rival(winner)] = best
 	for i := range scores {
 		scores[i] += evidence - best
 	}
 	return min(f.Size()/float32(w.side), 1)
+}
+
+// rival returns the rival for the person's face that correlates best with the probe.
+func (w *Workspace) rival(person int) int {
+	rival, best := person, float32(-1)
+	for i, owner := range w.People {
+		if owner == person && w.correlations[i] > best {
+			rival, best = w.Rivals[i], w.correlations[i]
+		}
+	}
+	return rival
 }
 
 // byDetail returns the evidence that the probe is the person, from the nearest of their faces.

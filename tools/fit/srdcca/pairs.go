@@ -7,95 +7,79 @@ import (
 	"gonum.org/v1/gonum/blas/blas32"
 
 	"glimpse/kernels"
-	"glimpse/model/canvas"
 	"glimpse/model/srdcca"
 	"glimpse/solver"
 	"glimpse/solver/subspace"
-	"glimpse/tools/fit"
-	"glimpse/tools/fit/stock"
 )
 
-const (
-	// towerSide is the most that the large faces' tower sees, and towerInputs how many components a tower takes.
-	towerSide   = 32
-	towerInputs = 150
-	// pairCount is how many pairs the towers learn from.
-	pairCount = 16384
-)
+// towerSide is the most that the large faces' tower sees.
+const towerSide = 32
 
-// pairs is what the towers learn from: small and large faces, as principal components.
-type pairs struct {
-	inputs [2]solver.Projection
-	views  [2]blas32.General
-	// people holds the person in each pair.
-	people []int
+// pairing makes the pairs that the towers learn from. Towers soon learn a few thousand photos by heart,
+// so each pair is a blend of two photos of one person: lights add up.
+type pairing struct {
+	// faces holds the training faces, small and large, and kin lists for each those of the same person.
+	faces [2]blas32.General
+	kin   [][]int
+	// crossed is the share of pairs whose large face is another photo of the person. They lead the towers
+	// to what stays the same in a face.
+	crossed float32
 }
 
-// makePairs varies the training faces, as towers soon learn a few thousand pairs by heart. Each pair is a blend of two
-// photos of one person, since lights add up. The share crossed of pairs has another of that person's photos for
-// its large face, which leads the towers to what stays the same in a face. Faces that are not named blend with none.
-func makePairs(training stock.Faces, named []bool, shrink canvas.Resizer, crossed float32, options fit.Options) (*pairs, error) {
-	p := &pairs{people: make([]int, pairCount)}
-	pictures := [2]blas32.General{training.Small, shrink.ResizeAll(training.Large)}
-	for size, faces := range pictures {
+// inputs returns the principal components that each tower takes.
+func (p *pairing) inputs() (inputs [2]solver.Projection, err error) {
+	// Components that few faces stand behind are noise, by which a tower would tell those faces apart.
+	const least, most, facesEach, ridge = 16, 150, 4, 1e-3
+	components := min(max(len(p.kin)/facesEach, least), most)
+	for size, faces := range p.faces {
 		views := kernels.NewMatrix(faces.Rows, srdcca.ViewsPerPixel*faces.Cols)
 		for i := range faces.Rows {
 			srdcca.View(kernels.Row(views, i), kernels.Row(faces, i))
 		}
-		principal, err := subspace.PCA(views, towerInputs)
+		principal, err := subspace.PCA(views, components)
 		if err != nil {
-			return nil, err
+			return inputs, err
 		}
-		const ridge = 1e-3
-		p.inputs[size] = principal.Standardised(ridge)
-		p.views[size] = kernels.NewMatrix(pairCount, principal.Axes.Rows)
+		inputs[size] = principal.Standardised(ridge)
 	}
-	photosOf := map[int][]int{}
-	for i, person := range training.People {
-		if named[i] {
-			photosOf[person] = append(photosOf[person], i)
-		}
-	}
-	const batch = 256
-	options.Each("varying faces", pairCount/batch, func() func(int) {
-		var views [2]blas32.General
-		for size := range views {
-			views[size] = kernels.NewMatrix(batch, len(p.inputs[size].Mean))
-		}
-		small, large := make([]float32, pictures[0].Cols), make([]float32, pictures[1].Cols)
-		return func(job int) {
-			random := rand.New(rand.NewPCG(uint64(job), 0))
-			for row := range batch {
-				first := (job*batch + row) % len(named)
-				others := []int{first}
-				if named[first] {
-					others = photosOf[training.People[first]]
-				}
-				drawPair(small, large, pictures, first, others, crossed, random)
-				srdcca.View(kernels.Row(views[0], row), small)
-				srdcca.View(kernels.Row(views[1], row), large)
-				p.people[job*batch+row] = training.People[first]
-			}
-			for size, view := range views {
-				copy(p.views[size].Data[job*batch*p.views[size].Cols:], subspace.Project(p.inputs[size], view).Data)
-			}
-		}
-	})
-	return p, nil
+	return inputs, nil
 }
 
-// drawPair sets small and large from the face first, and from others of the same person.
-func drawPair(small, large []float32, pictures [2]blas32.General, first int, others []int, crossed float32, random *rand.Rand) {
-	const gainSpread, noise = 0.15, 0.01
-	second, share := others[random.IntN(len(others))], random.Float32()/2
-	gain := float32(math.Exp(gainSpread * random.NormFloat64()))
-	for size, dst := range [2][]float32{small, large} {
-		clear(dst)
-		kernels.Axpy(gain*(1-share), kernels.Row(pictures[size], first), dst)
-		kernels.Axpy(gain*share, kernels.Row(pictures[size], second), dst)
+// views returns the pairs as the towers take them.
+func (p *pairing) views(inputs [2]solver.Projection) (views [2]blas32.General) {
+	const batch, pairsPerFace, mostPairs = 256, 32, 16384
+	var pictures [2][]float32
+	var batches [2]blas32.General
+	for size, input := range inputs {
+		pictures[size], batches[size] = make([]float32, p.faces[size].Cols), kernels.NewMatrix(batch, len(input.Mean))
 	}
-	if random.Float32() < crossed {
-		copy(large, kernels.Row(pictures[1], others[random.IntN(len(others))]))
+	random := rand.New(rand.NewPCG(1, 0))
+	for count := 0; count < min(pairsPerFace*len(p.kin), mostPairs); count += batch {
+		for row := range batch {
+			p.draw(pictures, (count+row)%len(p.kin), random)
+			for size, picture := range pictures {
+				srdcca.View(kernels.Row(batches[size], row), picture)
+			}
+		}
+		for size, input := range inputs {
+			views[size] = kernels.Matrix(count+batch, input.Axes.Rows, append(views[size].Data, subspace.Project(input, batches[size]).Data...))
+		}
+	}
+	return views
+}
+
+// draw sets a small and a large picture, from a face and its kin.
+func (p *pairing) draw(pictures [2][]float32, face int, random *rand.Rand) {
+	const gainSpread, noise = 0.15, 0.01
+	relative := func() int { return p.kin[face][random.IntN(len(p.kin[face]))] }
+	second, share := relative(), random.Float32()/2
+	gain := float32(math.Exp(gainSpread * random.NormFloat64()))
+	for size, picture := range pictures {
+		kernels.Combine(picture, gain*(1-share), kernels.Row(p.faces[size], face), gain*share, kernels.Row(p.faces[size], second))
+	}
+	small, large := pictures[0], pictures[1]
+	if random.Float32() < p.crossed {
+		copy(large, kernels.Row(p.faces[1], relative()))
 	}
 	mean := solver.Centre(small)
 	for i := range small {

@@ -53,7 +53,8 @@ const (
 type fitter struct {
 	Parameters
 	*stock.Stock
-	pairs *pairs
+	// named counts the gallery's photos. The method takes no names from the training photos that follow them.
+	named int
 	// exposed holds the large training faces, each divided by its exposure, and faces their principal axes.
 	exposed blas32.General
 	faces   solver.Projection
@@ -95,27 +96,14 @@ func (p Parameters) prepare(set *fit.Set, options fit.Options) (*fitter, error) 
 	if err != nil {
 		return nil, err
 	}
-	f := &fitter{Parameters: p, Stock: s, exposed: s.Training.Large}
+	f := &fitter{Parameters: p, Stock: s, named: len(set.Gallery), exposed: s.Training.Large}
 	f.exposed.Data = slices.Clone(f.exposed.Data)
 	for i := range f.exposed.Rows {
 		kernels.Scale(1/srdcca.Exposure(kernels.Row(s.Training.Small, i)), kernels.Row(f.exposed, i))
 	}
 	principal, err := subspace.PCA(f.exposed, faceAxes)
-	if err != nil {
-		return nil, err
-	}
 	f.faces = principal.Projection
-	// The method takes no names from training photos, which follow the gallery's.
-	named := make([]bool, f.exposed.Rows)
-	for i, place := range s.Training.Places {
-		named[i] = place < len(set.Gallery)
-	}
-	f.pairs, err = makePairs(s.Training, named, f.towerShrinker(), p.Crossed, options)
 	return f, err
-}
-
-func (f *fitter) towerShrinker() canvas.Resizer {
-	return canvas.Shrinker(f.Canvas.Large, min(f.Canvas.Large, towerSide))
 }
 
 // strangers returns the best scores of a fold's people, on a fit that has seen none of them.
@@ -140,21 +128,22 @@ func (f *fitter) strangers(fold int) ([]float32, error) {
 
 // without fits on everyone who is not left out. Of the result's Judge it sets only People.
 func (f *fitter) without(leftOut func(person int) bool) (*srdcca.Recogniser, error) {
-	towers, err := f.train(places(f.pairs.people, leftOut))
+	kept, enrolled := places(f.Training.People, leftOut), places(f.Gallery.People, leftOut)
+	small, exposed := stock.PickRows(f.Training.Small, kept), stock.PickRows(f.exposed, kept)
+	toTower, toSmall := canvas.Shrinker(f.Canvas.Large, min(f.Canvas.Large, towerSide)), canvas.Shrinker(f.Canvas.Large, f.Canvas.Small)
+	large := toTower.ResizeAll(stock.PickRows(f.Training.Large, kept))
+	towers, err := f.train(pairing{[2]blas32.General{small, large}, f.kin(kept), f.Crossed})
 	if err != nil {
 		return nil, err
 	}
-	kept, enrolled := places(f.Training.People, leftOut), places(f.Gallery.People, leftOut)
-	small, exposed := pickRows(f.Training.Small, kept), pickRows(f.exposed, kept)
-	toTower, toSmall := f.towerShrinker(), canvas.Shrinker(f.Canvas.Large, f.Canvas.Small)
 	r := &srdcca.Recogniser{
 		Canvas: f.Canvas, Tower: towers[0], LargeFaces: f.faces,
 		SmallFaces: solver.Projection{Mean: make([]float32, small.Cols), Axes: toSmall.ResizeAll(f.faces.Axes)},
 		Features: srdcca.Pairs{
-			Small: climbAll(towers[0], small), Large: climbAll(towers[1], toTower.ResizeAll(pickRows(f.Training.Large, kept))),
+			Small: climbAll(towers[0], small), Large: climbAll(towers[1], large),
 			Neighbours: f.Neighbours, Ridge: featureRidge,
 		},
-		Gallery: climbAll(towers[1], toTower.ResizeAll(pickRows(f.Gallery.Large, enrolled))),
+		Gallery: climbAll(towers[1], toTower.ResizeAll(stock.PickRows(f.Gallery.Large, enrolled))),
 	}
 	toSmall.Resize(r.SmallFaces.Mean, f.faces.Mean)
 	r.Judge.People = stock.Pick(f.Gallery.People, enrolled)
@@ -170,15 +159,36 @@ func (f *fitter) without(leftOut func(person int) bool) (*srdcca.Recogniser, err
 	return r, err
 }
 
-// train returns the small faces' tower and the large ones', trained on some of the pairs.
-func (f *fitter) train(rows []int) (towers [2]srdcca.Tower, err error) {
+// kin lists, for each of the kept training faces, those of them that show the same person.
+func (f *fitter) kin(kept []int) [][]int {
+	kin, facesOf := make([][]int, len(kept)), make([][]int, f.People)
+	for i, row := range kept {
+		kin[i] = []int{i}
+		if person := f.Training.People[row]; f.Training.Places[row] < f.named {
+			facesOf[person] = append(facesOf[person], i)
+		}
+	}
+	for _, faces := range facesOf {
+		for _, i := range faces {
+			kin[i] = faces
+		}
+	}
+	return kin
+}
+
+// train returns the small faces' tower and the large ones'.
+func (f *fitter) train(p pairing) (towers [2]srdcca.Tower, err error) {
+	inputs, err := p.inputs()
+	if err != nil {
+		return towers, err
+	}
 	options := dcca.Options{Outputs: features, Steps: f.Steps, Batch: 384, Rate: 0.01, Ridge: 1e-3}
 	if !f.Linear {
 		options.Hidden = [2][]int{{256, 256}, {128}}
 	}
-	trained, err := dcca.Fit([2]blas32.General{pickRows(f.pairs.views[0], rows), pickRows(f.pairs.views[1], rows)}, options)
+	trained, err := dcca.Fit(p.views(inputs), options)
 	for size := range towers {
-		towers[size] = srdcca.Tower{Input: f.pairs.inputs[size], Network: trained.Networks[size], Weights: trained.Correlations}
+		towers[size] = srdcca.Tower{Input: inputs[size], Network: trained.Networks[size], Weights: trained.Correlations}
 	}
 	return towers, err
 }
@@ -212,15 +222,10 @@ func residuals(r *srdcca.Recogniser, small, exposed blas32.General) (*srdcca.Res
 		rebuilder.Draw(drawn)
 		copy(kernels.Row(missed.Features.Small, i), rebuilder.FeatureResidual)
 		copy(kernels.Row(missed.Pictures.Small, i), rebuilder.PictureResidual)
-		subtract(kernels.Row(missed.Features.Large, i), kernels.Row(r.Features.Large, i), rebuilder.Features)
-		subtract(kernels.Row(missed.Pictures.Large, i), kernels.Row(exposed, i), drawn)
+		kernels.Combine(kernels.Row(missed.Features.Large, i), 1, kernels.Row(r.Features.Large, i), -1, rebuilder.Features)
+		kernels.Combine(kernels.Row(missed.Pictures.Large, i), 1, kernels.Row(exposed, i), -1, drawn)
 	}
 	return missed, nil
-}
-
-func subtract(dst, a, b []float32) {
-	copy(dst, a)
-	kernels.Axpy(-1, b, dst)
 }
 
 func climbAll(tower srdcca.Tower, pictures blas32.General) blas32.General {
@@ -239,12 +244,4 @@ func places(people []int, leftOut func(person int) bool) (kept []int) {
 		}
 	}
 	return kept
-}
-
-func pickRows(a blas32.General, rows []int) blas32.General {
-	picked := kernels.NewMatrix(len(rows), a.Cols)
-	for i, row := range rows {
-		copy(kernels.Row(picked, i), kernels.Row(a, row))
-	}
-	return picked
 }

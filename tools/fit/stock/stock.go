@@ -38,6 +38,8 @@ type Stock struct {
 	// People is how many are enrolled.
 	People int
 	Notes  []string
+
+	rivals []int
 }
 
 // Limits bound the number of training faces.
@@ -58,6 +60,7 @@ func New(set *fit.Set, training []fit.Photo, limits Limits, options fit.Options)
 	s := &Stock{Canvas: canvas.Canvas{Small: small, Large: min(shown, canvas.MaxLarge), Shown: shown}, People: len(set.Names)}
 	s.Gallery = s.cut(set.Gallery, s.spread(set.Gallery, judge.MaxFaces, "enrolment"), options)
 	s.Training = s.cut(training, s.spread(training, limits.Most, "training"), options)
+	s.findRivals(Pick(set.Gallery, s.Gallery.Places))
 	if !s.CanLeaveOut() {
 		s.Notes = append(s.Notes, fmt.Sprintf("with fewer than %d people this method cannot measure how strangers score, "+
 			"so it names only faces that are very like an enrolled photo", leastPeople))
@@ -126,6 +129,46 @@ func (s *Stock) spread(photos []fit.Photo, limit int, use string) (taken []int) 
 	return taken
 }
 
+// findRivals looks for the same photo under two names.
+func (s *Stock) findRivals(photos []fit.Photo) {
+	// Saving a photo again moves a levelled face by less than this, and taking another photo by more.
+	const sameDistance = 0.004
+	small, distances := canvas.Levelled(s.Gallery.Small), make([]float32, len(photos))
+	s.rivals = slices.Clone(s.Gallery.People)
+	for i := range photos {
+		solver.Must(kernels.SquaredDistances(small, kernels.Row(small, i), distances))
+		for j, d := range distances {
+			if d > sameDistance || photos[j].Person == photos[i].Person {
+				continue
+			}
+			if pair := canvas.Levelled(PickRows(s.Gallery.Large, []int{i, j})); distance(pair) <= sameDistance {
+				s.rivals[i] = photos[j].Person
+				if i < j {
+					s.Notes = append(s.Notes, fmt.Sprintf("%s and %s are the same photo under two names, "+
+						"so a face like it gets neither: remove one", photos[i].Path, photos[j].Path))
+				}
+				break
+			}
+		}
+	}
+}
+
+// distance returns the squared distance between a matrix's two rows.
+func distance(pair blas32.General) float32 {
+	var distances [2]float32
+	solver.Must(kernels.SquaredDistances(pair, kernels.Row(pair, 0), distances[:]))
+	return distances[1]
+}
+
+// PickRows returns a copy of the rows at the given places.
+func PickRows(a blas32.General, places []int) blas32.General {
+	picked := kernels.NewMatrix(len(places), a.Cols)
+	for i, place := range places {
+		copy(kernels.Row(picked, i), kernels.Row(a, place))
+	}
+	return picked
+}
+
 // Pick returns the values at the given places.
 func Pick[T any](values []T, places []int) []T {
 	picked := make([]T, len(places))
@@ -145,7 +188,7 @@ func (s *Stock) CanLeaveOut() bool { return s.People >= leastPeople }
 func (s *Stock) Judge(strangers []float32) judge.Judge {
 	const usualSpread = 0.4
 	j := judge.Judge{
-		Faces: canvas.Levelled(s.Gallery.Small), People: s.Gallery.People,
+		Faces: canvas.Levelled(s.Gallery.Small), People: s.Gallery.People, Rivals: s.rivals,
 		Line: calibration.Line{Spread: usualSpread}, Measured: len(strangers) >= leastPeople,
 	}
 	if j.Measured {
