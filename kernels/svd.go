@@ -16,7 +16,7 @@ const (
 	workingSize = 1 << 16
 	// negligible is the squared length under which a scaled vector is only rounding error.
 	negligible = (5e-7 * workingSize) * (5e-7 * workingSize)
-	// sweepLimit is several times what any finite matrix has been seen to need.
+	// sweepLimit bounds the work. Sweeps converge quadratically, so about ten are enough.
 	sweepLimit = 60
 )
 
@@ -41,16 +41,19 @@ type SVD struct {
 	factored    bool
 
 	// Each row of vectors is a long vector, and from shortAt on a short one.
-	vectors                   blas32.General
-	shortAt                   int
-	quads                     []float32
-	records, nextRecords      []float32
-	quadStride                int
+	vectors blas32.General
+	shortAt int
+
+	// The vectors as the sweeps store them, and the sweeps' scratch memory.
+	quads, records, nextRecords []float32
+	quadStride                  int
+
 	longs, shorts             []float32 // squared lengths
+	longFactors, shortFactors []float32 // reciprocal lengths, in order
 	keys                      []uint64  // a squared singular value, and an index to break ties
 	order                     []int
-	longFactors, shortFactors []float32
-	zeros, coverage           []float32
+	zeros                     []float32
+	coverage                  []float32 // how much of each axis the long vectors span
 }
 
 // NewSVD makes room to factor matrices of rows × cols.
@@ -86,8 +89,9 @@ func (d *SVD) Factor(a blas32.General) error {
 // Forget makes the next [SVD.Refactor] start afresh.
 func (d *SVD) Forget() { d.factored = false }
 
-// Refactor is Factor, starting from the last decomposition. It is faster if a
-// has changed little. Rounding errors carry over, so call Factor now and then.
+// Refactor is Factor, starting from the last decomposition, which must be as it
+// was left. It is faster if a has changed little. Rounding errors carry over,
+// so call Factor now and then.
 func (d *SVD) Refactor(a blas32.General) error {
 	if !wellFormed(&a) || a.Rows != d.Ut.Cols || a.Cols != d.Vt.Cols {
 		return shapeError("SVD", a)

@@ -12,6 +12,8 @@ import (
 const (
 	// distanceFloor is the least distance to an atom, as a share of the mean. Much less breaks float32.
 	distanceFloor = 1e-4
+	// sameFace is the squared distance under which two faces differ only by rounding.
+	sameFace = 1e-13
 	// traceLimit keeps the I of I + SᵀS from being rounded away.
 	traceLimit = 4e6
 )
@@ -77,7 +79,7 @@ func (b *blender) choose(face []float32, skip []bool) (int, error) {
 	roots, distances := b.roots, b.distances
 	var sum float32
 	for i, atom := range b.chosen {
-		if roots[i] = distances[atom]; roots[i] == 0 {
+		if roots[i] = distances[atom]; roots[i] < sameFace {
 			return atom, nil
 		}
 		sum += roots[i]

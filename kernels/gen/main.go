@@ -4,7 +4,9 @@
 package main
 
 import (
+	"errors"
 	"log"
+	"maps"
 	"os"
 	"path/filepath"
 
@@ -26,15 +28,29 @@ var families = map[string][]vm.Kernel{
 }
 
 func main() {
+	if err := generate(".."); err != nil {
+		log.Fatal(err)
+	}
+}
+
+// generate replaces the files in folder whose names start with z.
+func generate(folder string) error {
+	files := map[string][]byte{}
 	for family, kernels := range families {
-		files, err := vm.Files(family, kernels)
+		more, err := vm.Files(family, kernels)
 		if err != nil {
-			log.Fatal(err)
+			return err
 		}
-		for name, text := range files {
-			if err := os.WriteFile(filepath.Join("..", name), text, 0o644); err != nil {
-				log.Fatal(err)
-			}
+		maps.Copy(files, more)
+	}
+	old, err := filepath.Glob(filepath.Join(folder, "z*"))
+	for _, path := range old {
+		if files[filepath.Base(path)] == nil {
+			err = errors.Join(err, os.Remove(path))
 		}
 	}
+	for name, text := range files {
+		err = errors.Join(err, os.WriteFile(filepath.Join(folder, name), text, 0o644))
+	}
+	return err
 }

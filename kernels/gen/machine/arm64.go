@@ -10,7 +10,7 @@ type arm64 struct{ arm }
 
 var arm64Ops = map[Op]encoding{
 	Add: {"fadd", 0x4E20D400}, Sub: {"fsub", 0x4EA0D400}, Mul: {"fmul", 0x6E20DC00},
-	Min: {"fmin", 0x4EA0F400}, Max: {"fmax", 0x4E20F400}, AddInt: {"add", 0x4EA08400},
+	Min: {"fmin", 0x4EA0F400}, Max: {"fmax", 0x4E20F400},
 	And: {"and", 0x4E201C00}, Or: {"orr", 0x4EA01C00}, Xor: {"eor", 0x6E201C00},
 	ZipLow: {"zip1", 0x4E803800}, ZipHigh: {"zip2", 0x4E807800},
 }
@@ -67,7 +67,6 @@ func (x arm64) Map(op UnaryOp, dst, src Vec) {
 	x.unary(arm64UnaryOps[op], dst, "4s", src, "4s")
 }
 
-func (x arm64) Div(dst, a, b Vec)    { x.ternary(encoding{"fdiv", 0x6E20FC00}, "4s", dst, a, b) }
 func (x arm64) MulAdd(acc, a, b Vec) { x.ternary(encoding{"fmla", 0x4E20CC00}, "4s", acc, a, b) }
 func (x arm64) MulSub(acc, a, b Vec) { x.ternary(encoding{"fmls", 0x4EA0CC00}, "4s", acc, a, b) }
 

@@ -12,7 +12,7 @@ type armv7 struct{ arm }
 
 var armv7Ops = map[Op]encoding{
 	Add: {"vadd.f32", 0xF2000D00}, Sub: {"vsub.f32", 0xF2200D00}, Mul: {"vmul.f32", 0xF3000D10},
-	Min: {"vmin.f32", 0xF2200F00}, Max: {"vmax.f32", 0xF2000F00}, AddInt: {"vadd.i32", 0xF2200800},
+	Min: {"vmin.f32", 0xF2200F00}, Max: {"vmax.f32", 0xF2000F00},
 	And: {"vand", 0xF2000110}, Or: {"vorr", 0xF2200110}, Xor: {"veor", 0xF3000110},
 }
 
@@ -89,19 +89,6 @@ func (x armv7) Map(op UnaryOp, dst, src Vec) {
 		return
 	}
 	x.unary(armv7UnaryOps[op], dst, src)
-}
-
-// Div refines an estimate of 1/b twice, for want of an instruction.
-func (x armv7) Div(dst, a, b Vec) {
-	x.m.Scope(func() {
-		inverse, step := x.m.Vec(), x.m.Vec()
-		x.unary(encoding{"vrecpe.f32", 0xF3BB0500}, inverse, b)
-		for range 2 {
-			x.ternary(encoding{"vrecps.f32", 0xF2000F10}, step, inverse, b)
-			x.Do(Mul, inverse, inverse, step)
-		}
-		x.Do(Mul, dst, a, inverse)
-	})
 }
 
 func (x armv7) MulAdd(acc, a, b Vec) { x.ternary(encoding{"vmla.f32", 0xF2000D10}, acc, a, b) }

@@ -36,7 +36,6 @@ func (x avx) ternary(op string, dst, a, b Vec) {
 }
 
 func (x avx) Do(op Op, dst, a, b Vec) { x.ternary("V"+x86Ops[op], dst, a, b) }
-func (x avx) Div(dst, a, b Vec)       { x.ternary("VDIVPS", dst, a, b) }
 func (x avx) MulAdd(acc, a, b Vec)    { x.ternary("VFMADD231PS", acc, a, b) }
 func (x avx) MulSub(acc, a, b Vec)    { x.ternary("VFNMADD231PS", acc, a, b) }
 

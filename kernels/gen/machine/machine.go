@@ -68,7 +68,6 @@ const (
 	And
 	Or
 	Xor
-	AddInt
 	ZipLow  // a0 b0 a1 b1 in each group
 	ZipHigh // a2 b2 a3 b3 in each group
 )
@@ -122,7 +121,6 @@ type Instructions interface {
 	StoreOne(dst Addr, src Vec)
 	Do(op Op, dst, a, b Vec)
 	Map(op UnaryOp, dst, src Vec)
-	Div(dst, a, b Vec)
 	// MulAdd adds a·b to acc, and MulSub subtracts it.
 	MulAdd(acc, a, b Vec)
 	MulSub(acc, a, b Vec)
@@ -212,8 +210,8 @@ func (m *Machine) Clone(src Reg) Reg {
 	return r
 }
 
-// Vec takes a free vector register. Div, SelectLess, Fold, Partial and the
-// like borrow up to two more for a moment.
+// Vec takes a free vector register. SelectLess, Fold, Partial and the like
+// borrow one or two more.
 func (m *Machine) Vec() Vec { return m.takeVec(len(m.freeVecs) - 1) }
 
 // FactorVec takes a vector register that can hold factors: on ARMv7 only the first eight can.

@@ -29,7 +29,6 @@ func (x sse2) ternary(op string, dst, a, b Vec) {
 }
 
 func (x sse2) Do(op Op, dst, a, b Vec) { x.ternary(x86Ops[op], dst, a, b) }
-func (x sse2) Div(dst, a, b Vec)       { x.ternary("DIVPS", dst, a, b) }
 
 func (x sse2) MulAdd(acc, a, b Vec) {
 	x.Do(Mul, sse2Scratch, a, b)

@@ -10,7 +10,7 @@ var x86Names = []string{"BX", "CX", "DX", "SI", "DI", "R8", "R9", "R10", "R11", 
 // x86Ops names the operations in SSE2. AVX puts a V in front.
 var x86Ops = map[Op]string{
 	Add: "ADDPS", Sub: "SUBPS", Mul: "MULPS", Min: "MINPS", Max: "MAXPS",
-	And: "ANDPS", Or: "ORPS", Xor: "XORPS", AddInt: "PADDD", ZipLow: "UNPCKLPS", ZipHigh: "UNPCKHPS",
+	And: "ANDPS", Or: "ORPS", Xor: "XORPS", ZipLow: "UNPCKLPS", ZipHigh: "UNPCKHPS",
 }
 
 func (x86) address(a Addr) string {
