@@ -2,9 +2,9 @@ package coupled
 
 import (
 	"errors"
+	"math"
 	"slices"
 
-	"glimpse/kernels"
 	"glimpse/model/calibration"
 	"glimpse/model/coupled"
 )
@@ -13,17 +13,49 @@ const (
 	// folds is how many parts of a gallery take turns at being strangers.
 	folds = 8
 	// strangerCopies is about how many of their faces are scored, and mostEach bounds one person's.
-	strangerCopies, mostEach = 4000, 200
+	strangerCopies, mostEach = 3000, 120
 )
 
-// calibrate finds what strangers score. Left-out people are the fairest strangers, since they stood
-// before the same camera, but a few of them seldom include a look-alike. So the smaller the gallery,
-// the more a prior counts.
-func (f *fitter) calibrate(a *adaptation, whole *coupled.Band) (calibration.Line, error) {
-	people := len(f.sitters)
-	if people < leastToAdapt {
-		return calibration.Line{Centre: 0.6, Spread: 0.25}, nil
+// prior is what strangers usually score when they stand before the camera that took the gallery.
+// It was read off pictures that are no protocol's probes, and errs towards refusing.
+func (f *fitter) prior(a *adaptation) calibration.Line {
+	const spread = 0.16
+	crowd := float32(math.Log(float64(len(f.sitters))))
+	onePercent := 0.63 + 0.04*crowd
+	if a.classes[coupled.Maps] != nil {
+		onePercent = min(0.48+0.115*crowd, 0.92)
+		if f.recogniser.Surrounded {
+			onePercent -= 0.1 // Hair and jaw set people further apart.
+		}
 	}
+	// The smallest faces all look alike.
+	onePercent += max(16/float32(a.sizes.least*a.sizes.least)-0.25, 0) / 3
+	return calibration.Line{Centre: onePercent - spread*calibration.Threshold(0.01), Spread: spread}
+}
+
+// calibrate finds what strangers score. Left-out people are the fairest strangers, but a few of them
+// seldom include a look-alike. So the smaller the gallery, the more the prior counts.
+func (f *fitter) calibrate(a *adaptation) (calibration.Line, error) {
+	prior := f.prior(a)
+	if len(f.sitters) < leastToAdapt {
+		return prior, nil
+	}
+	scores, err := f.strangerScores(a)
+	if len(scores) < 2 {
+		return prior, err
+	}
+	measured, people := calibration.Fit(scores), float32(len(f.sitters))
+	// A gallery that shows look-alikes is believed sooner than one that shows none.
+	doubt := float32(60)
+	if limit := calibration.Threshold(0.01); measured.Score(limit) > prior.Score(limit) {
+		doubt = 20
+	}
+	return prior.Towards(measured, people/(people+doubt)), err
+}
+
+// strangerScores returns the best scores of copies of each person, in bands that do not know them.
+func (f *fitter) strangerScores(a *adaptation) ([]float32, error) {
+	people := len(f.sitters)
 	each := min(max(strangerCopies/people, 1), mostEach)
 	used := min(folds, people)
 	scores, faults := make([][]float32, used), make([]error, used)
@@ -37,7 +69,7 @@ func (f *fitter) calibrate(a *adaptation, whole *coupled.Band) (calibration.Line
 			}
 			all := make([]float32, len(enrolled))
 			for person := fold; person < people; person += used {
-				if hasTwin(whole, person) {
+				if f.hasTwin(person) {
 					continue
 				}
 				studio.copier.Seed(uint64(people + person))
@@ -49,32 +81,5 @@ func (f *fitter) calibrate(a *adaptation, whole *coupled.Band) (calibration.Line
 			}
 		}
 	})
-	if err := errors.Join(faults...); err != nil {
-		return calibration.Line{}, err
-	}
-	all := slices.Concat(scores...)
-	if len(all) < 2 {
-		return calibration.Line{}, errors.New("everyone in the gallery looks like someone else in it")
-	}
-	return calibration.Fit(all), nil
-}
-
-// twinCosine is how alike two templates must be for their people to be one, or identical twins.
-const twinCosine = 0.9
-
-// twins reports whether the band sees almost no difference between two people.
-func twins(band *coupled.Band, a, b int) bool {
-	return a != b && !slices.ContainsFunc(band.Views, func(view coupled.View) bool {
-		return kernels.Dot(kernels.Row(view.Templates, a), kernels.Row(view.Templates, b)) < twinCosine
-	})
-}
-
-// hasTwin reports whether the person would be no stranger even if left out.
-func hasTwin(band *coupled.Band, person int) bool {
-	for other := range band.Album.Pages {
-		if twins(band, person, other) {
-			return true
-		}
-	}
-	return false
+	return slices.Concat(scores...), errors.Join(faults...)
 }

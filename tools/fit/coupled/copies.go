@@ -30,7 +30,7 @@ var (
 // A band is fitted on about totalCopies copies, with each person's share kept within bounds.
 const (
 	totalCopies             = 20000
-	leastCopies, mostCopies = 60, 800
+	leastCopies, mostCopies = 60, 500
 )
 
 // studio makes copies and looks at them. It serves one goroutine.

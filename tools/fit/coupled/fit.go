@@ -6,6 +6,7 @@ package coupled
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/blas/blas32"
 
@@ -41,7 +42,9 @@ type fitter struct {
 	lengths    [2]int
 	names      []string
 	sitters    []sitter
-	notes      []string
+	// twins holds, for each person, the first of those who cannot be told from them.
+	twins []int
+	notes []string
 }
 
 // Fit fits the tower to the set.
@@ -62,14 +65,16 @@ func (p Parts) Fit(tower *network.Network, set *fit.Set, options fit.Options) (f
 	}
 	f := &fitter{Parts: p, options: options, recogniser: r, lengths: lengths, names: set.Names}
 	f.gather(set)
-	for _, sizes := range spans(r) {
+	// The largest faces come first, since they show best who cannot be told apart.
+	for _, sizes := range slices.Backward(spans(r)) {
 		band, err := f.fitBand(sizes)
 		if err != nil {
 			return fit.Result{}, fmt.Errorf("fitting faces from %d px: %w", sizes.least, err)
 		}
 		r.Bands = append(r.Bands, band)
 	}
-	f.review()
+	slices.Reverse(r.Bands)
+	f.reviewPhotos()
 	return fit.Result{Recogniser: r, Notes: f.notes}, nil
 }
 
@@ -127,7 +132,11 @@ func (f *fitter) fitBand(sizes span) (coupled.Band, error) {
 	if err != nil {
 		return band, err
 	}
-	band.Line, err = f.calibrate(a, &band)
+	if f.twins == nil {
+		f.findTwins(&band)
+	}
+	f.mergeTwins(&band)
+	band.Line, err = f.calibrate(a)
 	return band, err
 }
 

@@ -17,26 +17,30 @@ type portrait struct {
 	head degrade.Head
 	// view maps the tower's input to the units of face.Template.
 	view face.Affine
-	// fault says why the photo is of no use, if it is not.
+	// fault says why the photo is of no use, or is empty.
 	fault string
 }
 
 func (p *portrait) frame() face.Affine { return p.head.Frame.After(p.view) }
 
-// sitter is everyone's portraits of one person.
+// sitter is the portraits of one person.
 type sitter []portrait
 
 // usualCrop is where a crop is taken to lie on the head, since it comes without landmarks.
 var usualCrop = face.Affine{XX: 0.85, X0: 0.075, YY: 0.8, Y0: 0.14}
 
-// leastPixels is the narrowest face that is worth enrolling.
-const leastPixels = 4
+const (
+	// leastPixels is the narrowest face that is worth enrolling.
+	leastPixels = 4
+	// leastFaceness is lower than a probe's, since even a very dark photo teaches what darkness does.
+	leastFaceness = coupled.LeastFaceness - 4
+)
 
 // newPortrait shrinks the photo to about the detail that copies need.
 func newPortrait(photo *fit.Photo, r *coupled.Recogniser, eye *coupled.Eye) portrait {
 	p := portrait{path: photo.Path, view: usualCrop}
 	frame := r.Frame(&photo.Face)
-	if !(eye.See(photo.Face.Picture, frame).Faceness > coupled.LeastFaceness) {
+	if !(eye.See(photo.Face.Picture, frame).Faceness > leastFaceness) {
 		p.fault = "does not look like a face: it is blank, very dark, or cropped wrongly"
 	}
 	if photo.Face.Size() < leastPixels {

@@ -15,7 +15,7 @@ var variety = degrade.Variety{
 	Mirror: 0.5, Relight: 0.5, Cover: 0.08, Spoil: 0.5, Backdrop: 0.4,
 }
 
-// person is everyone's photos of one person.
+// person is the photos of one person.
 type person []degrade.Head
 
 // group sorts the labelled faces by person, into those to train on and those held out.
