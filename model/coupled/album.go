@@ -31,7 +31,7 @@ const (
 	// locality is the λ of the regression: it weighs each thumbnail by its distance from the face.
 	locality = 0.1
 	// ridge keeps the regression solvable when the face is one of the thumbnails.
-	ridge = 2e-5
+	ridge = 1e-4
 )
 
 // regression is the memory for locality-constrained regression.

@@ -77,13 +77,9 @@ func (e *Eye) See(picture *image.Gray, frame face.Affine) Features {
 	return features
 }
 
-// Thumbnail fills dst with side×side pixels of the frame, at unit length. Their square roots are
-// taken, so that the shadowed side of a face counts too.
+// Thumbnail fills dst with side×side pixels of the frame, at unit length.
 func (e *Eye) Thumbnail(dst []float32, side int, picture *image.Gray, frame face.Affine) {
 	e.sampler.Sample(dst, side, picture, frame)
-	for i, v := range dst {
-		dst[i] = sqrt(max(v, 0))
-	}
 	solver.Normalise(dst)
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"glimpse/model/calibration"
 	"glimpse/model/coupled"
+	"glimpse/tools/degrade"
 )
 
 const (
@@ -16,6 +17,9 @@ const (
 	strangerCopies, mostEach = 3000, 120
 )
 
+// foundStrangers stand in the gallery's own room and light, where they look most like the enrolled.
+var foundStrangers = []degrade.Variety{{Yaw: 0.15, Pitch: 0.08, Roll: 0.03, Shift: 0.012, Zoom: 0.03, Spoil: 0.2, OffGrid: true}}
+
 // prior is what strangers usually score when they stand before the camera that took the gallery.
 // It was read off pictures that are no protocol's probes, and errs towards refusing.
 func (f *fitter) prior(a *adaptation) calibration.Line {
@@ -23,10 +27,11 @@ func (f *fitter) prior(a *adaptation) calibration.Line {
 	crowd := float32(math.Log(float64(len(f.sitters))))
 	onePercent := 0.63 + 0.04*crowd
 	if a.classes[coupled.Maps] != nil {
-		onePercent = min(0.48+0.115*crowd, 0.92)
+		onePercent = 0.46 + 0.115*crowd
 		if f.recogniser.Surrounded {
-			onePercent -= 0.1 // Hair and jaw set people further apart.
+			onePercent = 0.3 + 0.16*crowd // Hair and jaw set a few people further apart.
 		}
+		onePercent = min(onePercent, 0.92)
 	}
 	// The smallest faces all look alike.
 	onePercent += max(16/float32(a.sizes.least*a.sizes.least)-0.25, 0) / 3
@@ -57,7 +62,10 @@ func (f *fitter) calibrate(a *adaptation) (calibration.Line, error) {
 func (f *fitter) strangerScores(a *adaptation) ([]float32, error) {
 	people := len(f.sitters)
 	each := min(max(strangerCopies/people, 1), mostEach)
-	used := min(folds, people)
+	used, varieties := min(folds, people), croppedVarieties
+	if f.recogniser.Surrounded {
+		varieties = foundStrangers
+	}
 	scores, faults := make([][]float32, used), make([]error, used)
 	f.options.Each(a.sizes.stage("calibrating"), used, func() func(int) {
 		studio, scorer := f.newStudio(), coupled.NewScorer(people)
@@ -74,9 +82,10 @@ func (f *fitter) strangerScores(a *adaptation) ([]float32, error) {
 				}
 				studio.copier.Seed(uint64(people + person))
 				for range each {
-					shot := studio.copy(person, studio.copier.Random.IntN(1<<20), a.sizes)
-					studio.score(all, scorer, &band, shot.Picture, shot.Frame())
-					scores[fold] = append(scores[fold], slices.Max(all))
+					shot := studio.copy(person, studio.copier.Random.IntN(1<<20), a.sizes, varieties)
+					if studio.score(all, scorer, &band, shot.Picture, shot.Frame()) {
+						scores[fold] = append(scores[fold], slices.Max(all))
+					}
 				}
 			}
 		}

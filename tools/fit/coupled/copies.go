@@ -45,11 +45,11 @@ func (f *fitter) newStudio() *studio {
 }
 
 // copy returns the nth copy of the person's photos, at a size within the span.
-func (s *studio) copy(person, n int, sizes span) face.Face {
-	photos, varieties := s.sitters[person], croppedVarieties
+func (s *studio) copy(person, n int, sizes span, varieties []degrade.Variety) face.Face {
+	photos := s.sitters[person]
 	pixels := float32(sizes.least + s.copier.Random.IntN(sizes.most-sizes.least+1))
 	if s.recogniser.Surrounded {
-		varieties, pixels = foundVarieties, pixels+s.copier.Between(0, 1)
+		pixels += s.copier.Between(0, 1)
 	}
 	p := &photos[n%len(photos)]
 	return s.copier.Copy(p.head, p.view, pixels, varieties[(n/len(photos)+n%len(photos))%len(varieties)])
@@ -90,7 +90,10 @@ func (f *fitter) measure(sizes span, sources []int) (classes [2]*subspace.Classe
 		means[source] = kernels.NewMatrix(len(f.sitters), f.lengths[source])
 	}
 	copies := min(max(totalCopies/len(f.sitters), leastCopies), mostCopies)
-	used := min(lanes, len(f.sitters))
+	used, varieties := min(lanes, len(f.sitters)), croppedVarieties
+	if f.recogniser.Surrounded {
+		varieties = foundVarieties
+	}
 	f.options.Each(sizes.stage("learning"), used, func() func(int) {
 		studio := f.newStudio()
 		var spare [2]scatter
@@ -107,7 +110,7 @@ func (f *fitter) measure(sizes span, sources []int) (classes [2]*subspace.Classe
 			for person := lane; person < len(f.sitters); person += lanes {
 				studio.copier.Seed(uint64(person))
 				for n := range copies {
-					shot := studio.copy(person, n, sizes)
+					shot := studio.copy(person, n, sizes, varieties)
 					features := studio.eye.See(shot.Picture, shot.Frame())
 					for _, source := range sources {
 						own[source].rows = append(own[source].rows, features.Vectors[source]...)
@@ -134,9 +137,11 @@ func (f *fitter) measure(sizes span, sources []int) (classes [2]*subspace.Classe
 	return classes, nil
 }
 
-// score writes the band's uncalibrated score for each of its people.
-func (s *studio) score(scores []float32, scorer *coupled.Scorer, band *coupled.Band, picture *image.Gray, frame face.Affine) {
+// score writes the band's uncalibrated score for each of its people, and reports whether the face can be judged.
+func (s *studio) score(scores []float32, scorer *coupled.Scorer, band *coupled.Band, picture *image.Gray, frame face.Affine) bool {
 	thumbnail := make([]float32, band.Album.Side*band.Album.Side)
 	s.eye.Thumbnail(thumbnail, band.Album.Side, picture, frame)
-	scorer.Score(scores, band, s.eye.See(picture, frame), thumbnail)
+	features := s.eye.See(picture, frame)
+	scorer.Score(scores, band, features, thumbnail)
+	return features.Faceness > coupled.LeastFaceness
 }
