@@ -1,6 +1,7 @@
 package subspace
 
 import (
+	"math"
 	"math/rand/v2"
 	"slices"
 
@@ -102,4 +103,28 @@ func whitening(symmetric blas32.General) (blas32.General, error) {
 		kernels.Scale(scale, kernels.Row(vectors, i))
 	}
 	return vectors, err
+}
+
+// Flatten turns the axes to where the chosen classes' means vary most, and divides each by that
+// variance to the given power. At 0.5 every axis separates the classes equally.
+func (c *Classes) Flatten(axes blas32.General, chosen []int, power float64) (blas32.General, error) {
+	all := Product(blas.NoTrans, blas.Trans, c.Means, axes)
+	means := kernels.NewMatrix(len(chosen), axes.Rows)
+	for i, class := range chosen {
+		copy(kernels.Row(means, i), kernels.Row(all, class))
+	}
+	centred, _, err := Centre(means)
+	if err != nil {
+		return axes, err
+	}
+	variances, turn, err := eigen(covariance(centred, centred))
+	for i, variance := range variances {
+		// The floor keeps the difference between two copies of one class from being blown up.
+		share := float64(variance/(variances[0]+1e-12)) + 0.01
+		kernels.Scale(float32(math.Pow(share, -power)), kernels.Row(turn, i))
+	}
+	if err != nil {
+		return axes, err
+	}
+	return Product(blas.NoTrans, blas.NoTrans, turn, axes), nil
 }

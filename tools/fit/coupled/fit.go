@@ -21,6 +21,8 @@ import (
 const (
 	// ridge keeps directions in which the copies hardly vary from being trusted too far.
 	ridge = 0.2
+	// flattening plays down the widest differences, such as beards, which many strangers share with someone enrolled.
+	flattening = 0.2
 	// mostAxes is the longest template of the maps.
 	mostAxes = 128
 	// leastToAdapt is the smallest gallery whose differences say anything about strangers.
@@ -164,6 +166,9 @@ func (a *adaptation) band(people []int) (coupled.Band, error) {
 	}
 	axes, err := a.classes[coupled.Maps].Discriminant(people, mostAxes)
 	if err != nil {
+		return band, err
+	}
+	if axes, err = a.classes[coupled.Maps].Flatten(axes, people, flattening); err != nil {
 		return band, err
 	}
 	// Cosines along few axes scatter widely by chance, so they weigh less.
