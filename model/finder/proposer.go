@@ -72,10 +72,10 @@ type proposal struct {
 }
 
 // peaks appends the cells of the network's output that pass the threshold and beat their neighbours.
-func (p *Proposer) peaks(dst []proposal, out network.Tensor, t tile) []proposal {
+func peaks(dst []proposal, out network.Tensor, t tile, threshold float32) []proposal {
 	scale := float32(int(1) << t.level)
 	for at := 0; at < len(out.Data); at += ProposalChannels {
-		if !(out.Data[at] > p.Threshold) {
+		if !(out.Data[at] > threshold) {
 			continue
 		}
 		x, y := at/ProposalChannels%out.Width, at/ProposalChannels/out.Width

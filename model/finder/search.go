@@ -142,7 +142,9 @@ func (s *Searcher) listTiles(region image.Rectangle) {
 // screen keeps the candidates that may be new faces.
 func (s *Searcher) screen() {
 	s.crew.each(len(s.candidates), 64, (*worker).screen)
-	s.candidates = slices.DeleteFunc(s.candidates, func(f Found) bool { return f.Score < s.finder.Screen.Threshold || s.known(&f) })
+	s.candidates = slices.DeleteFunc(s.candidates, func(f Found) bool {
+		return f.Score+s.lenience(Extent(f.Box)) < s.finder.Screen.Threshold || s.known(&f)
+	})
 	s.candidates = distinct(s.candidates, sameFace)
 	// A pattern that fools the screen all over must not stall the camera.
 	s.candidates = s.candidates[:min(len(s.candidates), 2*max(s.options.MaxFaces, DefaultMaxFaces))]
@@ -163,11 +165,22 @@ func (s *Searcher) refine(slack float32) {
 	}
 }
 
+// places returns how many faces of an extent the picture has room for.
+func (s *Searcher) places(extent float32) float32 {
+	return float32(s.picture.Rect.Dx()) * float32(s.picture.Rect.Dy()) / (extent * extent)
+}
+
 // threshold rises for a face that is small in a large picture, which has more places to be wrong in.
 func (s *Searcher) threshold(f *Found) float32 {
 	const usualPlaces = 320 * 240 / (Octave * Octave)
-	places := float32(s.picture.Rect.Dx()) * float32(s.picture.Rect.Dy()) / (f.Box.W * f.Box.H)
-	return s.finder.Refine.Threshold + log(max(places/usualPlaces, 1))
+	return s.finder.Refine.Threshold + log(max(s.places(Extent(f.Box))/usualPlaces, 1))
+}
+
+// lenience lowers the first two thresholds for a face that is large in its picture, as in a
+// portrait. They are there to save time, and there are few such places to look at.
+func (s *Searcher) lenience(extent float32) float32 {
+	const fewPlaces, steepness = 16, 2
+	return steepness * log(max(fewPlaces/s.places(extent), 1))
 }
 
 func (s *Searcher) known(f *Found) bool {

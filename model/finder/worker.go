@@ -34,7 +34,8 @@ func (w *worker) propose(job int) {
 	}
 	p.Fill(w.proposer.Input().Data, &w.searcher.pyramid.Levels[t.level], t.cells)
 	w.proposer.Run()
-	w.proposals = p.peaks(w.proposals, w.proposer.Output(0), t)
+	lenience := w.searcher.lenience(Octave * float32(int(1)<<t.level))
+	w.proposals = peaks(w.proposals, w.proposer.Output(0), t, p.Threshold-lenience/2)
 }
 
 func (w *worker) screen(job int) {
