@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/signal"
 	"runtime"
+	"runtime/debug"
 	"syscall"
 
 	"github.com/coreos/go-systemd/v22/daemon"
@@ -68,7 +69,11 @@ func run(ctx context.Context, s *settings.Settings, stdout io.Writer) error {
 	err = box.Run(ctx, box.Options{
 		Settings: s, Camera: c, Board: box.Linux(), Version: version,
 		Stdout: stdout, Reload: reload, RuntimeFolder: os.Getenv("RUNTIME_DIRECTORY"),
-		Ready: func() { tellSystemd(daemon.SdNotifyReady) },
+		Ready: func() {
+			// The heap is now mostly the model. Left alone, a trickle of rubbish would double it.
+			debug.SetGCPercent(15)
+			tellSystemd(daemon.SdNotifyReady)
+		},
 		Alive: func() { tellSystemd(daemon.SdNotifyWatchdog) },
 	})
 	if errors.Is(err, box.ErrUnreadable) {

@@ -52,14 +52,23 @@ func makeSite() error {
 	}
 	defer os.RemoveAll(folder)
 	tools, gallery, packed := filepath.Join(folder, "tools"), filepath.Join(folder, "gallery"), filepath.Join(folder, "site.glm")
-	for _, words := range [][]string{
-		{"go", "build", "-tags", "nodynamic", "-ldflags", "-s -w", "-o", tools, "glimpse/tools"},
-		{tools, "demo", folder},
-		{tools, "pack", gallery, "-o", packed, "--method", "lcsopr"},
-	} {
-		if out, err := exec.Command(words[0], words[1:]...).CombinedOutput(); err != nil {
-			return fmt.Errorf("%v: %w\n%s", words, err, out)
+	run := func(program string, args ...string) {
+		if err != nil {
+			return
 		}
+		if out, failure := exec.Command(program, args...).CombinedOutput(); failure != nil {
+			err = fmt.Errorf("%s %q: %w\n%s", program, args, failure, out)
+		}
+	}
+	run("go", "build", "-tags", "nodynamic", "-ldflags", "-s -w", "-o", tools, "glimpse/tools")
+	run(tools, "demo", folder)
+	// The four who are left pack quickly.
+	others, _ := filepath.Glob(filepath.Join(gallery, "[E-Z]*"))
+	for _, person := range others {
+		err = errors.Join(err, os.RemoveAll(person))
+	}
+	if run(tools, "pack", gallery, "-o", packed); err != nil {
+		return err
 	}
 	if site, err = model.Load(packed); err != nil {
 		return err

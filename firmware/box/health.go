@@ -37,6 +37,7 @@ func (b *box) tend() error {
 	select {
 	case r := <-b.reloads:
 		b.swapModel(r)
+		go debug.FreeOSMemory()
 	default:
 	}
 	b.checkParts()
@@ -70,7 +71,6 @@ func (b *box) swapModel(r reload) {
 	b.eyes, b.tracksBefore, b.beatDue = r.eyes, b.lastTrack, true
 	b.reporter.UseModel(b.eyes.Model)
 	log.Printf("now using model %.8s, with %d people", b.eyes.Model.Hash, len(b.eyes.Model.People))
-	go debug.FreeOSMemory()
 }
 
 func (b *box) checkParts() {
