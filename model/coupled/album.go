@@ -2,6 +2,7 @@ package coupled
 
 import (
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/blas"
 	"gonum.org/v1/gonum/blas/blas32"
@@ -32,6 +33,8 @@ const (
 	locality = 0.1
 	// ridge keeps the regression solvable when the face is one of the thumbnails.
 	ridge = 1e-4
+	// poorFit is that of a blend that misses by about a fifth of the thumbnail's length.
+	poorFit = 1.5
 )
 
 // regression is the memory for locality-constrained regression.
@@ -50,16 +53,18 @@ func (r *regression) settle(scores []float32, album *Album, thumbnail []float32)
 	for i, person := range best {
 		fits[i] = r.fit(album.Pages[person], thumbnail)
 	}
+	// When nobody's thumbnails come close, as behind a mask, the least bad fit means nothing.
+	weight := album.Weight * min(max(slices.Max(fits[:])-poorFit, 0), 1)
 	solver.Centre(fits[:len(best)])
 	var worst float32
 	for _, fit := range fits {
 		worst = min(worst, fit)
 	}
 	for person := range scores {
-		scores[person] += album.Weight * worst
+		scores[person] += weight * worst
 	}
 	for i, person := range best {
-		scores[person] += album.Weight * (fits[i] - worst)
+		scores[person] += weight * (fits[i] - worst)
 	}
 }
 

@@ -15,6 +15,8 @@ const (
 	folds = 8
 	// strangerCopies is about how many of their faces are scored, and mostEach bounds one person's.
 	strangerCopies, mostEach = 3000, 120
+	// leastScores is the fewest from which a tail is read.
+	leastScores = 50
 )
 
 // foundStrangers stand in the gallery's own room and light, where they look most like the enrolled.
@@ -27,14 +29,14 @@ func (f *fitter) prior(a *adaptation) calibration.Line {
 	crowd := float32(math.Log(float64(len(f.sitters))))
 	onePercent := 0.63 + 0.04*crowd
 	if a.classes[coupled.Maps] != nil {
-		onePercent = 0.46 + 0.115*crowd
+		onePercent = 0.49 + 0.09*crowd
 		if f.recogniser.Surrounded {
-			onePercent = 0.3 + 0.16*crowd // Hair and jaw set a few people further apart.
+			onePercent = 0.36 + 0.13*crowd // Hair and jaw set a few people further apart.
 		}
-		onePercent = min(onePercent, 0.92)
+		onePercent = min(onePercent, 0.84)
 	}
 	// The smallest faces all look alike.
-	onePercent += max(16/float32(a.sizes.least*a.sizes.least)-0.25, 0) / 3
+	onePercent += 0.65 * max(16/float32(a.sizes.least*a.sizes.least)-0.25, 0)
 	return calibration.Line{Centre: onePercent - spread*calibration.Threshold(0.01), Spread: spread}
 }
 
@@ -46,7 +48,7 @@ func (f *fitter) calibrate(a *adaptation) (calibration.Line, error) {
 		return prior, nil
 	}
 	scores, err := f.strangerScores(a)
-	if len(scores) < 2 {
+	if len(scores) < leastScores {
 		return prior, err
 	}
 	measured, people := calibration.Fit(scores), float32(len(f.sitters))
@@ -68,27 +70,28 @@ func (f *fitter) strangerScores(a *adaptation) ([]float32, error) {
 	}
 	scores, faults := make([][]float32, used), make([]error, used)
 	f.options.Each(a.sizes.stage("calibrating"), used, func() func(int) {
-		studio, scorer := f.newStudio(), coupled.NewScorer(people)
+		studio := f.newStudio()
 		return func(fold int) {
-			enrolled := f.everyoneBut(func(person int) bool { return person%used == fold })
-			band, err := a.band(enrolled)
-			if faults[fold] = err; err != nil {
-				return
-			}
-			all := make([]float32, len(enrolled))
-			for person := fold; person < people; person += used {
-				if f.hasTwin(person) {
-					continue
-				}
-				studio.copier.Seed(uint64(people + person))
-				for range each {
-					shot := studio.copy(person, studio.copier.Random.IntN(1<<20), a.sizes, varieties)
-					if studio.score(all, scorer, &band, shot.Picture, shot.Frame()) {
-						scores[fold] = append(scores[fold], slices.Max(all))
-					}
+			band, err := a.band(f.everyoneBut(func(person int) bool { return person%used == fold }))
+			faults[fold] = err
+			for person := fold; person < people && err == nil; person += used {
+				if !f.hasTwin(person) {
+					studio.copier.Seed(uint64(people + person))
+					scores[fold] = append(scores[fold], studio.audition(&band, person, each, a.sizes, varieties)...)
 				}
 			}
 		}
 	})
 	return slices.Concat(scores...), errors.Join(faults...)
+}
+
+// audition returns the best scores of those copies of the person that can be judged.
+func (s *studio) audition(band *coupled.Band, person, copies int, sizes span, varieties []degrade.Variety) (best []float32) {
+	for range copies {
+		shot := s.copy(person, s.copier.Random.IntN(1<<20), sizes, varieties)
+		if scores, judged := s.score(band, shot.Picture, shot.Frame()); judged {
+			best = append(best, slices.Max(scores))
+		}
+	}
+	return best
 }

@@ -38,10 +38,18 @@ type studio struct {
 	*fitter
 	copier *degrade.Copier
 	eye    *coupled.Eye
+	scorer *coupled.Scorer
+	scores []float32
 }
 
 func (f *fitter) newStudio() *studio {
-	return &studio{fitter: f, copier: degrade.NewCopier(0), eye: coupled.NewEye(f.recogniser.Tower)}
+	return &studio{
+		fitter: f,
+		copier: degrade.NewCopier(0),
+		eye:    coupled.NewEye(f.recogniser.Tower),
+		scorer: coupled.NewScorer(len(f.sitters)),
+		scores: make([]float32, len(f.sitters)),
+	}
 }
 
 // copy returns the nth copy of the person's photos, at a size within the span.
@@ -137,11 +145,13 @@ func (f *fitter) measure(sizes span, sources []int) (classes [2]*subspace.Classe
 	return classes, nil
 }
 
-// score writes the band's uncalibrated score for each of its people, and reports whether the face can be judged.
-func (s *studio) score(scores []float32, scorer *coupled.Scorer, band *coupled.Band, picture *image.Gray, frame face.Affine) bool {
+// score returns the band's uncalibrated score for each of its people, which is valid until the next
+// call, and whether the face can be judged.
+func (s *studio) score(band *coupled.Band, picture *image.Gray, frame face.Affine) (scores []float32, judged bool) {
 	thumbnail := make([]float32, band.Album.Side*band.Album.Side)
 	s.eye.Thumbnail(thumbnail, band.Album.Side, picture, frame)
 	features := s.eye.See(picture, frame)
-	scorer.Score(scores, band, features, thumbnail)
-	return features.Faceness > coupled.LeastFaceness
+	scores = s.scores[:len(band.Album.Pages)]
+	s.scorer.Score(scores, band, features, thumbnail)
+	return scores, features.Faceness > coupled.LeastFaceness
 }

@@ -20,7 +20,7 @@ import (
 
 const (
 	// ridge keeps directions in which the copies hardly vary from being trusted too far.
-	ridge = 0.2
+	ridge = 0.12
 	// flattening plays down the widest differences, such as beards, which many strangers share with someone enrolled.
 	flattening = 0.2
 	// mostAxes is the longest template of the maps.
@@ -171,12 +171,12 @@ func (a *adaptation) band(people []int) (coupled.Band, error) {
 	if axes, err = a.classes[coupled.Maps].Flatten(axes, people, flattening); err != nil {
 		return band, err
 	}
-	// Cosines along few axes scatter widely by chance, so they weigh less.
+	// Cosines along few axes scatter widely by chance, so in a small gallery the embedding leads.
 	trust := float32(math.Sqrt(min(float64(axes.Rows)/60, 1)))
 	count := float32(len(people))
 	band.Album.Weight *= trust
 	band.Views = []coupled.View{
-		a.view(coupled.Embedding, a.whitening, people, count/(count+3), 0.3),
+		a.view(coupled.Embedding, a.whitening, people, count/(count+3), 0.3-0.18*trust*trust),
 		a.view(coupled.Maps, axes, people, 1, 0.7*trust),
 	}
 	return band, nil

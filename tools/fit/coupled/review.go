@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"glimpse/kernels"
-	"glimpse/model/calibration"
 	"glimpse/model/coupled"
 	"glimpse/solver"
 )
@@ -75,18 +74,19 @@ func (f *fitter) mergeTwins(band *coupled.Band) {
 
 // reviewPhotos notes each photo that would pass for someone else.
 func (f *fitter) reviewPhotos() {
-	// The album holds the photo itself, and would vouch for it.
+	// The maps and the album have learnt the photo itself, and would vouch for it.
 	band := f.recogniser.Bands[len(f.recogniser.Bands)-1]
-	band.Album.Weight = 0
+	band.Views, band.Album.Weight = []coupled.View{band.Views[0]}, 0
+	band.Views[0].Weight = 1
 	notes := make([][]string, len(f.sitters))
 	f.options.Each("comparing photos", len(f.sitters), func() func(int) {
-		studio, scorer, scores := f.newStudio(), coupled.NewScorer(len(f.sitters)), make([]float32, len(f.sitters))
+		studio := f.newStudio()
 		return func(person int) {
 			for i := range f.sitters[person] {
 				p := &f.sitters[person][i]
-				studio.score(scores, scorer, &band, p.head.Picture, p.frame())
+				scores, _ := studio.score(&band, p.head.Picture, p.frame())
 				best := slices.Index(scores, slices.Max(scores))
-				if scores[best] > scores[person] && band.Line.Evidence(scores[best]) > calibration.Threshold(0.05) {
+				if scores[best] > scores[person] && scores[best] > closeLikeness {
 					notes[person] = append(notes[person], fmt.Sprintf("%s looks more like %s than %s", p.path, f.names[best], f.names[person]))
 				}
 			}
