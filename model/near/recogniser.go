@@ -91,7 +91,7 @@ func (r *Recogniser) Facts() []face.Fact {
 	e := r.Embedder
 	return []face.Fact{{
 		Name:  "network",
-		Value: fmt.Sprintf("%d×%[1]d pixels to %d numbers, in %.0f million multiply-adds", e.side, e.length, float64(e.work)/1e6),
+		Value: fmt.Sprintf("%d×%[1]d pixels to %d numbers, in %.1f million multiply-adds", e.side, e.length, float64(e.work)/1e6),
 	}}
 }
 

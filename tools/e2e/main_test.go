@@ -83,7 +83,7 @@ func TestScripts(t *testing.T) {
 	sources(t)
 	testscript.Run(t, testscript.Params{
 		Dir: "testdata/scripts", RequireExplicitExec: true,
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"faces": faces, "scene": scene, "private": private},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"faces": faces, "scene": scene, "private": private, "embedder": embedder},
 	})
 }
 

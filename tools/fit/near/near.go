@@ -12,7 +12,8 @@ import (
 )
 
 // sizes are those at which copies are made, and the network's share in the blend at each.
-var sizes = []struct{ pixels, share float32 }{{12, 0.15}, {17, 0.3}, {24, 0.5}, {34, 0.65}, {52, 0.75}}
+// The shares were chosen on held-out faces.
+var sizes = []struct{ pixels, share float32 }{{12, 0.15}, {17, 0.3}, {24, 0.55}, {34, 0.7}, {52, 0.8}}
 
 // Fit enrols the set's people. The same input gives the same bytes, however many cores there are.
 func Fit(e *near.Embedder, set *fit.Set, options fit.Options) (*near.Recogniser, error) {
