@@ -66,7 +66,9 @@ func (p Parts) Fit(tower *network.Network, set *fit.Set, options fit.Options) (f
 		r.Most = 0 // The tower averages faces down to its own side anyway.
 	}
 	f := &fitter{Parts: p, options: options, recogniser: r, lengths: lengths, names: set.Names}
-	f.gather(set)
+	if err := f.gather(set); err != nil {
+		return fit.Result{}, err
+	}
 	// The largest faces come first, since they show best who cannot be told apart.
 	for _, sizes := range slices.Backward(spans(r)) {
 		band, err := f.fitBand(sizes)

@@ -124,6 +124,18 @@ func TestTheGalleryIsReviewed(t *testing.T) {
 	}
 }
 
+func TestAPersonWithNoUsablePhotoIsAnError(t *testing.T) {
+	tower, err := weights.Tower()
+	if err != nil {
+		t.Fatal(err)
+	}
+	set := enrol(2, 1)
+	clear(set.Gallery[1].Face.Picture.Pix)
+	if _, err := (Parts{}).Fit(tower, set, fit.Options{}); err == nil || !strings.Contains(err.Error(), "p1 has no usable photo: p1/0") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestTheBytesDoNotDependOnTheCores(t *testing.T) {
 	set := enrol(leastToAdapt, 1)
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))

@@ -63,8 +63,8 @@ func newPortrait(photo *fit.Photo, r *coupled.Recogniser, eye *coupled.Eye) port
 	return p
 }
 
-// gather sorts the labelled photos by person. It leaves out the useless ones, unless a person has no others.
-func (f *fitter) gather(set *fit.Set) {
+// gather sorts the labelled photos by person. It leaves out the useless ones.
+func (f *fitter) gather(set *fit.Set) error {
 	photos := slices.DeleteFunc(slices.Concat(set.Gallery, set.Train), func(p fit.Photo) bool { return p.Person == fit.Unenrolled })
 	portraits := make([]portrait, len(photos))
 	f.options.Each("checking photos", len(photos), func() func(int) {
@@ -78,8 +78,7 @@ func (f *fitter) gather(set *fit.Set) {
 	for person, all := range f.sitters {
 		useful := slices.DeleteFunc(slices.Clone(all), func(p portrait) bool { return p.fault != "" })
 		if len(useful) == 0 {
-			f.notes = append(f.notes, fmt.Sprintf("%s has no useful photo, and will seldom be named: %s %s", set.Names[person], all[0].path, all[0].fault))
-			continue
+			return fmt.Errorf("%s has no usable photo: %s %s", set.Names[person], all[0].path, all[0].fault)
 		}
 		for _, p := range all {
 			if p.fault != "" {
@@ -88,4 +87,5 @@ func (f *fitter) gather(set *fit.Set) {
 		}
 		f.sitters[person] = useful
 	}
+	return nil
 }
