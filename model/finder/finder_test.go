@@ -185,6 +185,23 @@ func TestStreamRestsAndKeepsAStillFace(t *testing.T) {
 	}
 }
 
+func TestStreamKeepsNothingWhereAFaceHasBeen(t *testing.T) {
+	f, hall, head := shipped(t), madeup.Hall(320, 240), madeup.Person(2)
+	stream, followed := f.NewStream(finder.Options{}), 0
+	for place := range 60 {
+		stance := madeup.Stance{Centre: face.Point{X: float32(20 + place%10*31), Y: float32(50 + place/10*28)}, Width: float32(12 + place%4*7)}
+		faces, _ := stream.Next(alone(hall, head, stance, 1))
+		followed += len(faces)
+		stream.Next(hall)
+		if faces, _ := stream.Next(hall); len(faces) > 0 {
+			t.Errorf("%+v, scoring %g, stayed behind", faces[0].Box, faces[0].Score)
+		}
+	}
+	if followed < 55 {
+		t.Errorf("only %d of 60 faces were found", followed)
+	}
+}
+
 func TestSubject(t *testing.T) {
 	at := func(x, y, width float32) finder.Found {
 		return finder.Found{Face: face.Face{Box: madeup.Stance{Centre: face.Point{X: x, Y: y}, Width: width}.Box()}}

@@ -22,7 +22,7 @@ func (st *Stream) Forget() { st.motion.bounds = image.Rectangle{} }
 
 // Next returns the frame's faces, which are valid until the next call, and whether nothing moved.
 func (st *Stream) Next(frame *image.Gray) (faces []Found, still bool) {
-	// holdSlack is how far below the threshold a face may fall once it has been found.
+	// holdSlack is how far below the thresholds a face may fall once it has been found.
 	const holdSlack = 2
 	s := st.searcher
 	s.load(frame)
@@ -34,9 +34,10 @@ func (st *Stream) Next(frame *image.Gray) (faces []Found, still bool) {
 	s.faces, s.candidates = s.faces[:0], s.candidates[:0]
 	for _, f := range former {
 		f.Picture, f.Still = frame, !pixelsOf(f.Box).Overlaps(moved)
-		if f.Still {
+		// What a face leaves behind may pass for one at a stretch, and would then rest there for good.
+		if f.Still && f.Score >= s.threshold(&f) {
 			s.faces = append(s.faces, f)
-		} else {
+		} else if !f.Still && s.screenScore(f)+holdSlack >= s.finder.Screen.Threshold {
 			s.candidates = append(s.candidates, f)
 		}
 	}
@@ -46,6 +47,13 @@ func (st *Stream) Next(frame *image.Gray) (faces []Found, still bool) {
 	s.refine(holdSlack)
 	s.search(moved)
 	return s.faces, false
+}
+
+// screenScore returns the screen's opinion of a face, which it leaves as it is.
+func (s *Searcher) screenScore(f Found) float32 {
+	w := s.crew.workers[0]
+	w.look(&s.finder.Screen, w.screener, &f)
+	return f.Score
 }
 
 func pixelsOf(b face.Box) image.Rectangle {
