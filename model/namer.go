@@ -104,7 +104,7 @@ func (n *Namer) Match(f *face.Face) (evidence []float32, quality float32) {
 func (n *Namer) follow(f *face.Face, opinion *near.Opinion) (evidence []float32, quality float32) {
 	evidence, quality = n.matchAlone(f)
 	if n.adviser != nil && quality > 0 {
-		n.adviser.Follow(opinion, evidence, f)
+		quality *= n.adviser.Follow(opinion, evidence, f)
 	}
 	return evidence, quality
 }

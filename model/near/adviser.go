@@ -63,7 +63,10 @@ func (a *Adviser) Advise(evidence []float32, f *face.Face) {
 
 // Follow is Advise for the next view of a visit. It runs the network on a few views only, and
 // reuses the opinion between them. It allocates only for an Opinion's first use.
-func (a *Adviser) Follow(o *Opinion, evidence []float32, f *face.Face) {
+//
+// It returns a factor for the view's quality. The more the network has to say of a view, the more
+// that view should count against the visit's far ones.
+func (a *Adviser) Follow(o *Opinion, evidence []float32, f *face.Face) (trust float32) {
 	o.age, o.rest = o.age+1, max(0, o.rest-1)
 	if len(o.scores) > 0 && (o.age >= lifetime || evidence[o.leader] < o.support-desertion) {
 		o.Doubt()
@@ -72,7 +75,12 @@ func (a *Adviser) Follow(o *Opinion, evidence []float32, f *face.Face) {
 	if o.rest == 0 && size >= leastTrackedSize && (len(o.scores) == 0 || !o.settled && size >= growth*o.size) {
 		a.consult(o, evidence, f)
 	}
+	const unadvised = 0.25
+	if len(o.scores) == 0 {
+		return unadvised
+	}
 	o.blend(evidence)
+	return unadvised + (1-unadvised)*o.band.Share
 }
 
 // Doubt forgets the opinion, which may be of someone else.

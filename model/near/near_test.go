@@ -138,6 +138,14 @@ func TestAVisitIsLookedAtAgainOnlyForCause(t *testing.T) {
 	}
 }
 
+func TestAdvisedViewsCountForMore(t *testing.T) {
+	var o near.Opinion
+	a := sided(t, 1).NewAdviser()
+	if far, advised := a.Follow(&o, []float32{0, 0}, faceOf(0, 12)), a.Follow(&o, []float32{0, 0}, faceOf(0, 30)); far <= 0 || advised < 2*far {
+		t.Errorf("a far view has trust %v, and a near one %v", far, advised)
+	}
+}
+
 func TestLandmarksLandOnTheStandardPixels(t *testing.T) {
 	f := face.Face{Found: true, Landmarks: face.Landmarks{{X: 38.8, Y: 52.2}, {X: 74, Y: 52}, {X: 56.5, Y: 72.2}, {X: 42, Y: 92.9}, {X: 71.2, Y: 92.7}}}
 	for _, corner := range []face.Point{{}, {X: 1}, {X: 1, Y: 1}} {
