@@ -6,6 +6,7 @@ package main
 import (
 	"bufio"
 	"bytes"
+	"errors"
 	"flag"
 	"fmt"
 	"log"
@@ -50,15 +51,27 @@ func main() {
 
 	fmt.Printf("%s, %s, %d cores, %s\n\n", cpuid.CPU.BrandName, runtime.GOARCH, runtime.GOMAXPROCS(0), kernels.InstructionSet())
 	fmt.Println("| Command | Case | Time | Processor time | Peak memory |\n|---|---|---|---|---|")
+	var faults []error
 	for _, j := range jobs() {
 		if wanted.MatchString(j.args[0] + " " + j.name) {
-			cost, unit := j.best(), ""
-			if j.frames > 0 {
-				cost.wall, cost.processor, unit = cost.wall/time.Duration(j.frames), cost.processor/time.Duration(j.frames), " a frame"
-			}
-			fmt.Printf("| `%s` | %s | %s%s | %s | %.0f MB |\n", j.args[0], j.name, brief(cost.wall), unit, brief(cost.processor), float64(cost.memory)/1e6)
+			faults = append(faults, j.printRow())
 		}
 	}
+	check(errors.Join(faults...))
+}
+
+func (j *job) printRow() error {
+	cost, err := j.best()
+	if err != nil {
+		fmt.Printf("| `%s` | %s | failed | | |\n", j.args[0], j.name)
+		return err
+	}
+	unit := ""
+	if j.frames > 0 {
+		cost.wall, cost.processor, unit = cost.wall/time.Duration(j.frames), cost.processor/time.Duration(j.frames), " a frame"
+	}
+	fmt.Printf("| `%s` | %s | %s%s | %s | %.0f MB |\n", j.args[0], j.name, brief(cost.wall), unit, brief(cost.processor), float64(cost.memory)/1e6)
+	return nil
 }
 
 func check(err error) {
@@ -93,33 +106,37 @@ type cost struct {
 }
 
 // best repeats a short job, and returns its fastest run with the highest peak of memory.
-func (j *job) best() cost {
+func (j *job) best() (cost, error) {
 	const mostRuns, patience = 20, time.Second
-	best := j.run()
-	for runs, spent := 1, best.wall; runs < mostRuns && spent < patience; runs++ {
-		next := j.run()
+	best, err := j.run()
+	for runs, spent := 1, best.wall; err == nil && runs < mostRuns && spent < patience; runs++ {
+		var next cost
+		next, err = j.run()
 		spent += next.wall
 		best = cost{min(best.wall, next.wall), min(best.processor, next.processor), max(best.memory, next.memory)}
 	}
-	return best
+	return best, err
 }
 
-func (j *job) run() cost {
+func (j *job) run() (cost, error) {
 	if j.model != nil && !j.model.done {
-		j.model.run()
+		if _, err := j.model.run(); err != nil {
+			return cost{}, err
+		}
 	}
 	ensure(j.input)
 	var messages bytes.Buffer
 	command := exec.Command(filepath.Join(*bin, j.program), j.args...)
 	command.Stderr = &messages
 	if j.piped {
-		file, err := os.Open(j.input) // The collector closes it.
+		file, err := os.Open(j.input)
 		check(err)
+		defer file.Close()
 		command.Stdin = bufio.NewReader(file) // Given the file itself, the command would get no pipe.
 	}
 	start := time.Now()
 	if err := command.Run(); err != nil {
-		log.Fatalf("%s %s: %v\n%s", j.program, strings.Join(j.args, " "), err, &messages)
+		return cost{}, fmt.Errorf("%s %s: %w\n%s", j.program, strings.Join(j.args, " "), err, &messages)
 	}
 	j.done = true
 	state := command.ProcessState
@@ -127,7 +144,7 @@ func (j *job) run() cost {
 	if runtime.GOOS != "darwin" {
 		memory *= 1024
 	}
-	return cost{time.Since(start), state.UserTime() + state.SystemTime(), memory}
+	return cost{time.Since(start), state.UserTime() + state.SystemTime(), memory}, nil
 }
 
 // ensure draws an input in another process, since Linux counts a parent's peak memory towards its children's.
