@@ -32,7 +32,7 @@ func newBox(t *testing.T) *box {
 		printf '#!/bin/sh\nexec %s -F %s "$@"\n' "$(command -v ssh)" "$2/config" >"$2/ssh" && chmod +x "$2/ssh"`, b.image, b.home)
 	t.Cleanup(func() {
 		if t.Failed() {
-			journal, _ := b.try("journalctl -q -n 40")
+			journal, _ := b.try("journalctl -q -n 30 -u glimpse; dmesg | tail")
 			console, _ := shell(`tail -n 30 "$1/console"`, b.home)
 			t.Logf("journal:\n%s\nconsole:\n%s", journal, console)
 		}
@@ -68,6 +68,7 @@ ControlPath %s/%%p
 	if err := os.WriteFile(b.home+"/config", []byte(config), 0o600); err != nil {
 		b.t.Fatal(err)
 	}
+	_ = os.Remove(b.home + "/console") // That of an earlier boot, if any.
 	b.qemu = exec.Command("qemu-system-x86_64", "-nodefaults", "-display", "none", "-m", "768", "-cpu", "Nehalem",
 		"-icount", "shift=1", // The box's clock counts instructions, so a busy host cannot trip its watchdog.
 		"-kernel", b.image+"/kernel", "-initrd", b.image+"/initrd", "-serial", "file:console",
@@ -79,16 +80,8 @@ ControlPath %s/%%p
 	if err := b.qemu.Start(); err != nil {
 		b.t.Fatal(err)
 	}
-	// Connecting before sshd listens would wait out TCP's retries.
-	for deadline := time.Now().Add(patience); time.Now().Before(deadline); time.Sleep(time.Second) {
-		if conn, err := net.Dial("tcp", listener.Addr().String()); err == nil {
-			_ = conn.SetDeadline(time.Now().Add(2 * time.Second))
-			_, err = conn.Read(make([]byte, 1))
-			if _ = conn.Close(); err == nil {
-				break
-			}
-		}
-	}
+	// Connecting before the box is up would wait out TCP's retries.
+	run(b.t, `timeout $2 sh -c 'until grep -qs login: "$0"; do sleep 1; done' "$1/console"`, b.home, fmt.Sprint(patience.Seconds()))
 	b.await("systemctl -q is-active multi-user.target")
 }
 

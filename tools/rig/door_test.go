@@ -88,8 +88,8 @@ func TestAPanelReadsEachWiegandFormat(t *testing.T) {
 	b.put(built("amd64", "glimpse"), "crops.glm", "face0.mjpeg")
 	b.edges()
 	for _, format := range []struct{ bits, facility, cardBits int }{{26, 201, 16}, {34, 40001, 16}, {37, 50003, 19}} {
-		expect(t, b.run(fmt.Sprintf(`printf 'unlock = {allow = [2], face_alone = true}\nwiegand = {d0 = "GPIO5", d1 = "GPIO6", bits = %d, facility = %d}' >panel.toml
-			./glimpse run --config panel.toml --model crops.glm --cropped --source face0.mjpeg`, format.bits, format.facility)), named())
+		expect(t, b.run(fmt.Sprintf(`printf 'faces.cropped = true\nunlock = {allow = [2], face_alone = true}\nwiegand = {d0 = "GPIO5", d1 = "GPIO6", bits = %d, facility = %d}' >panel.toml
+			./glimpse run --config panel.toml --model crops.glm --source face0.mjpeg`, format.bits, format.facility)), named())
 		bits, widths := listen(t, b.edges())
 		if len(bits) != format.bits {
 			t.Fatalf("%d bits came as %s", format.bits, bits)
