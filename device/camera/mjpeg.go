@@ -68,9 +68,13 @@ func (m *mjpegSplitter) findEnd(frame []byte, atEnd bool) (length int, whole boo
 		if end >= len(frame) && !atEnd {
 			return 0, false
 		}
-		if end < len(frame) && frame[end] == 0xff && !leavesPictureOpen(frame[at:end+1]) {
-			at = end - 1
+		if end >= len(frame) || frame[end] != 0xff {
+			continue
 		}
+		if segment := frame[at : end+1]; leavesPictureOpen(segment) {
+			return at + bytes.Index(segment, jpegStart), false
+		}
+		at = end - 1
 	}
 }
 

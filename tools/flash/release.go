@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"compress/gzip"
 	"debug/elf"
+	"errors"
 	"fmt"
 	"io"
 	"io/fs"
@@ -72,7 +73,7 @@ func readProgram(file string) ([]byte, error) {
 	var program []byte
 	for archive := tar.NewReader(unpacked); ; {
 		switch header, err := archive.Next(); {
-		case err == io.EOF:
+		case errors.Is(err, io.EOF):
 			_, err = io.Copy(io.Discard, unpacked) // The checksum is at the very end.
 			return program, err
 		case err != nil:

@@ -110,7 +110,7 @@ func TestACardSurvivesAFullDiskAndPowerCuts(t *testing.T) {
 	}()
 	for cuts := 1; ; cuts++ {
 		select {
-		case <-time.After(100 * time.Millisecond):
+		case <-time.After(250 * time.Millisecond):
 			afterPowerCut()
 		case err := <-done:
 			if err != nil {

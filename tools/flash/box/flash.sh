@@ -116,7 +116,7 @@ roll_back() {
 		[ -e "$root/$place" ] || rm "$root/$place"
 	done
 	reload_system
-	if [ -e "$root/etc/glimpse/site.glm" ]; then
+	if [ -e "$root/$enabled" ]; then
 		systemctl start glimpse || fail "neither the new set nor the old one starts: $said"
 	else
 		rm "$root/$enabled"
