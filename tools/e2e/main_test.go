@@ -45,7 +45,7 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
-func must(t *testing.T, err error) {
+func must(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
@@ -67,7 +67,7 @@ func sources(t *testing.T) (paths []string) {
 }
 
 // run returns a program's standard output.
-func run(t *testing.T, folder, program string, args ...string) []byte {
+func run(t testing.TB, folder, program string, args ...string) []byte {
 	t.Helper()
 	var messages bytes.Buffer
 	command := exec.Command(program, args...)

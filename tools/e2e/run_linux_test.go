@@ -2,6 +2,8 @@ package e2e
 
 import (
 	"bytes"
+	"crypto/rand"
+	"errors"
 	"fmt"
 	"net"
 	"os"
@@ -48,27 +50,47 @@ func TestEveryPictureArrivesWholeOnASlowSerialPort(t *testing.T) {
 	}
 }
 
+// startService starts a command on a silent pipe, as systemd would. It returns a check of the next notification.
+func startService(tb testing.TB, command *exec.Cmd) (expect func(string)) {
+	address := &net.UnixAddr{Net: "unixgram", Name: "@glimpse-test-" + rand.Text()}
+	manager, err := net.ListenUnixgram(address.Net, address)
+	must(tb, err)
+	tb.Cleanup(func() { manager.Close() })
+	command.Env = append(os.Environ(), "NOTIFY_SOCKET="+address.Name)
+	_, err = command.StdinPipe()
+	must(tb, errors.Join(err, manager.SetReadDeadline(time.Now().Add(time.Minute)), command.Start()))
+	return func(want string) {
+		message := make([]byte, 100)
+		if n, err := manager.Read(message); err != nil || string(message[:n]) != want {
+			tb.Fatalf("got %q, %v, want %s", message[:n], err, want)
+		}
+	}
+}
+
 func TestAServiceWithNoFramesIsReadyFedAndStoppedCleanly(t *testing.T) {
 	t.Parallel()
 	command := croppedSite(t, "-")
-	address := &net.UnixAddr{Net: "unixgram", Name: fmt.Sprint("@glimpse-test-", os.Getpid())}
-	manager, err := net.ListenUnixgram(address.Net, address)
-	must(t, err)
-	defer manager.Close()
-	command.Env = append(os.Environ(), "NOTIFY_SOCKET="+address.Name)
-	_, err = command.StdinPipe()
-	must(t, err)
-	must(t, command.Start())
-	must(t, manager.SetReadDeadline(time.Now().Add(time.Minute)))
+	expect := startService(t, command)
 	for _, want := range []string{"READY=1", "WATCHDOG=1", "WATCHDOG=1"} {
-		message := make([]byte, 100)
-		if n, err := manager.Read(message); err != nil || string(message[:n]) != want {
-			t.Fatalf("got %q, %v, want %s", message[:n], err, want)
-		}
+		expect(want)
 		must(t, command.Process.Signal(syscall.SIGHUP))
 	}
 	must(t, command.Process.Signal(syscall.SIGTERM))
 	must(t, command.Wait())
+}
+
+// BenchmarkReady times run from its start to its word to systemd, with 100 people.
+func BenchmarkReady(b *testing.B) {
+	gallery, packed := b.TempDir(), filepath.Join(b.TempDir(), "site.glm")
+	must(b, writeFaces(gallery, 100, 3, 0))
+	run(b, gallery, "glimpse-tools", "pack", ".", "-o", packed)
+	for b.Loop() {
+		command := exec.Command("glimpse", "run", "--model", packed, "--source", "-")
+		startService(b, command)("READY=1")
+		b.StopTimer()
+		must(b, errors.Join(command.Process.Signal(syscall.SIGTERM), command.Wait()))
+		b.StartTimer()
+	}
 }
 
 func TestNoEventGoesToTheJournal(t *testing.T) {
