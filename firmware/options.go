@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"os"
 	"runtime"
 
@@ -57,7 +58,7 @@ func (o *options) settings() (*settings.Settings, error) {
 		}
 	}
 	if err := s.Check(); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("%s: %w", cmp.Or(o.config, "options"), err)
 	}
 	if s.Model == "" {
 		return nil, errors.New("no model: pass --model, or --config with a settings file")

@@ -166,7 +166,7 @@ func newTestBox(t *testing.T, toml string) *testBox {
 	config := filepath.Join(t.TempDir(), "glimpse.toml")
 	must(t, os.WriteFile(config, []byte(toml), 0o600))
 	s, err := settings.Load(config)
-	must(t, err)
+	must(t, errors.Join(err, s.Check()))
 	b := &testBox{
 		t: t, pins: map[string]*pinstest.Line{}, hangUp: make(chan os.Signal, 1), zones: fstest.MapFS{},
 		camera: &studio{interval: time.Second / 20, random: rand.New(rand.NewPCG(1, 2))},

@@ -67,7 +67,7 @@ const areaForm = "must be [x, y, width, height] in pixels"
 func (s *Settings) checkCamera(f *faults) {
 	c := &s.Camera
 	f.need(c.Source == "" || len(c.Command) == 0, "camera", "give a source or a command, not both")
-	f.need(!strings.Contains(c.Source, "://"), "camera.source", "a network camera is read through camera.command, with ffmpeg")
+	f.need(!isURL(c.Source), "camera.source", "a network camera is read through camera.command, with ffmpeg")
 	within(f, "camera.width", c.Width, 1, maxSide)
 	within(f, "camera.height", c.Height, 1, maxSide)
 	f.need(slices.Contains([]int{0, 90, 180, 270}, c.Rotate), "camera.rotate", "must be 0, 90, 180 or 270")

@@ -20,13 +20,14 @@ const (
 	usualModel  = "site.glm"
 )
 
-// Load reads and checks a settings file. Relative paths in it start from its folder.
+// Load reads a settings file. Relative paths in it start from its folder.
+// The caller applies its overrides, and then calls Check.
 func Load(path string) (Settings, error) {
 	data, err := readFile(path)
 	if err != nil {
 		return Settings{}, err
 	}
-	s, err := Parse(path, data)
+	s, err := decode(path, data)
 	if err != nil {
 		return Settings{}, err
 	}
@@ -35,7 +36,7 @@ func Load(path string) (Settings, error) {
 		&s.Model, &s.Camera.Source, &s.Serial.Port, &s.Record.Folder, &s.Unlock.RevokedFile,
 		&s.MQTT.CAFile, &s.MQTT.CertFile, &s.MQTT.KeyFile,
 	} {
-		if *file != "" && *file != "-" && !strings.HasPrefix(*file, "/") {
+		if *file != "" && *file != "-" && !strings.HasPrefix(*file, "/") && !isURL(*file) {
 			*file = filepath.Join(filepath.Dir(path), *file)
 		}
 	}
@@ -45,6 +46,19 @@ func Load(path string) (Settings, error) {
 // Parse checks the contents of a settings file, and leaves its paths as written.
 // Errors begin with name.
 func Parse(name string, data []byte) (Settings, error) {
+	s, err := decode(name, data)
+	if err != nil {
+		return Settings{}, err
+	}
+	if err := s.Check(); err != nil {
+		return Settings{}, fmt.Errorf("%s: %w", name, err)
+	}
+	return s, nil
+}
+
+func isURL(text string) bool { return strings.Contains(text, "://") }
+
+func decode(name string, data []byte) (Settings, error) {
 	text, err := toUTF8(data)
 	if err != nil {
 		return Settings{}, fmt.Errorf("%s: %w", name, err)
@@ -52,9 +66,6 @@ func Parse(name string, data []byte) (Settings, error) {
 	s := Default()
 	if err := toml.NewDecoder(bytes.NewReader(text)).DisallowUnknownFields().Decode(&s); err != nil {
 		return Settings{}, locate(name, err)
-	}
-	if err := s.Check(); err != nil {
-		return Settings{}, fmt.Errorf("%s: %w", name, err)
 	}
 	return s, nil
 }

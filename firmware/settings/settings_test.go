@@ -1,6 +1,7 @@
 package settings
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -99,7 +100,10 @@ func TestBadSettingsAreRefusedByName(t *testing.T) {
 		strings.Repeat("#", maxFileSize+1):                      "larger than 1 MB",
 	} {
 		path := write(t, text)
-		_, err := Load(path)
+		s, err := Load(path)
+		if err == nil && s.Check() != nil {
+			err = fmt.Errorf("%s: %w", path, s.Check())
+		}
 		if err == nil || !strings.HasPrefix(err.Error(), path) || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "secret") {
 			t.Errorf("%.60q: got %v, want %q", text, err, want)
 		}
