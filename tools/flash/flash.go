@@ -68,10 +68,10 @@ func (j Job) Run(ctx context.Context, boxes []Box) (err error) {
 		return err
 	}
 	if j.Settings != "" {
-		if _, err := settings.Load(j.Settings); err != nil {
+		if c.settingsFile, err = os.ReadFile(j.Settings); err != nil {
 			return err
 		}
-		if c.settingsFile, err = os.ReadFile(j.Settings); err != nil {
+		if _, err := settings.Parse(j.Settings, c.settingsFile); err != nil {
 			return err
 		}
 	}
