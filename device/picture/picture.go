@@ -26,10 +26,11 @@ const (
 )
 
 var (
-	errNotPicture = errors.New("not a picture: expected JPEG, PNG, GIF, WebP, TIFF, BMP, PGM or PPM")
-	errEmpty      = errors.New("the file is empty")
-	errCutShort   = errors.New("the picture is cut short")
-	errTooLong    = fmt.Errorf("the file is larger than the limit of %d MB", MaxBytes>>20)
+	errNotPicture    = errors.New("not a picture: expected JPEG, PNG, GIF, WebP, TIFF, BMP, PGM or PPM")
+	errEmpty         = errors.New("the file is empty")
+	errCutShort      = errors.New("the picture is cut short")
+	errTooManyPixels = fmt.Errorf("more pixels than the limit of %d megapixels", MaxPixels/1_000_000)
+	errTooLong       = fmt.Errorf("the file is larger than the limit of %d MB", MaxBytes>>20)
 )
 
 // Load reads a picture file. An error starts with the path.
@@ -150,7 +151,7 @@ func checkSize(width, height int) error {
 		return errors.New("the picture has no pixels")
 	}
 	if width > MaxPixels/height {
-		return fmt.Errorf("%d×%d pixels is more than the limit of %d megapixels", width, height, MaxPixels/1_000_000)
+		return fmt.Errorf("%d×%d is %w", width, height, errTooManyPixels)
 	}
 	return nil
 }
@@ -159,6 +160,8 @@ func explain(err error) error {
 	switch {
 	case errors.Is(err, io.ErrUnexpectedEOF), errors.Is(err, io.EOF), errors.Is(err, png.FormatError("not enough pixel data")):
 		return errCutShort
+	case errors.Is(err, png.UnsupportedError("dimension overflow")): // On 32-bit processors, before the size is known.
+		return errTooManyPixels
 	case errors.Is(err, image.ErrFormat):
 		return errNotPicture
 	}
