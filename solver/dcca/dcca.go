@@ -59,8 +59,8 @@ func Fit(views [2]blas32.General, o Options) (Towers, error) {
 	towers := Towers{Correlations: canonical.Correlations[:min(o.Outputs, len(canonical.Correlations))]}
 	for i, projection := range [2]solver.Projection{canonical.First, canonical.Second} {
 		projection.Axes.Rows = len(towers.Correlations)
-		all := append(layers[i], denseLayer(projection, network.Value(len(layers[i]))))
-		if towers.Networks[i], err = network.New(views[i].Cols, all, network.Value(len(all))); err != nil {
+		layers[i] = append(layers[i], denseLayer(projection, network.Value(len(layers[i]))))
+		if towers.Networks[i], err = network.New(views[i].Cols, layers[i], network.Value(len(layers[i]))); err != nil {
 			return Towers{}, fmt.Errorf("dcca: %w", err)
 		}
 	}

@@ -184,6 +184,13 @@ func TestPapersRefuseStrangersInTinyGalleries(t *testing.T) {
 	})
 }
 
+// With far fewer faces than pixels, whitening must not drown what the faces have in common.
+func TestLCSOPRTellsThreePeopleApart(t *testing.T) {
+	if _, right := named(t, papers[0].pack(t, madeUpSet(3, 4, largeSide), largeSide).NewMatcher(), 3, 0, 3); right < 12 {
+		t.Errorf("%d of 12 faces are nearest the truth", right)
+	}
+}
+
 func TestPapersPackAwkwardGalleries(t *testing.T) {
 	galleries := map[string][]face.Face{
 		"duplicates":  slices.Repeat([]face.Face{crop(0, 0, largeSide)}, 4),

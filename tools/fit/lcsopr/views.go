@@ -134,7 +134,9 @@ func (f *fitter) whitening(side int, r recipe) (solver.Projection, error) {
 	if err != nil {
 		return solver.Projection{}, err
 	}
-	whitening := principal.Whitening(r.ridge)
+	// Few faces span few directions. Whitening them fully would drown those in all the rest.
+	const scarcity = 0.3
+	whitening := principal.Whitening(max(r.ridge, scarcity*float32(samples.Cols)/float32(plain.Rows)))
 	fold(whitening, side, r.symmetry)
 	solver.Normalise(whitening.Data)
 	return solver.Projection{Mean: mean, Axes: whitening}, nil
