@@ -201,4 +201,4 @@ func (s *Stock) Judge(strangers []float32) judge.Judge {
 }
 
 // doubt is the evidence that is taken off, times the root of the number of people.
-const doubt = 2.5
+const doubt = 4
