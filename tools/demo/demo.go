@@ -3,6 +3,7 @@ package demo
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/csv"
 	"errors"
 	"fmt"
@@ -73,7 +74,7 @@ func madeUpCast(dir string) (*cast, error) {
 	return c, nil
 }
 
-// realCast keeps back one photo of each visitor to walk up with, and all those of the stranger.
+// realCast keeps back each visitor's most frontal photo to walk up with, and all those of the stranger.
 func realCast(faces string) (*cast, error) {
 	g, err := gallery.Read(faces)
 	if err != nil {
@@ -93,7 +94,7 @@ func realCast(faces string) (*cast, error) {
 		if len(photos) < 2 {
 			continue
 		}
-		kept := &photos[len(photos)-1]
+		kept := slices.MinFunc(photos, func(a, b packing.Photo) int { return cmp.Compare(averted(&a.Face), averted(&b.Face)) })
 		c.enrolled = slices.DeleteFunc(c.enrolled, func(e gallery.Entry) bool { return e == kept.Entry })
 		c.names, c.heads = append(c.names, name), append(c.heads, madeup.Cutout(&kept.Face))
 	}
@@ -102,6 +103,14 @@ func realCast(faces string) (*cast, error) {
 	}
 	c.enrolled = slices.DeleteFunc(c.enrolled, func(e gallery.Entry) bool { return e.Person == c.names[len(c.names)-1] })
 	return c, nil
+}
+
+// averted says how far a face is turned from the camera, by where its nose lies.
+func averted(f *face.Face) float32 {
+	const nose = 2
+	at := f.Frame().Inverse().Apply(f.Landmarks[nose])
+	dx, dy := at.X-face.Template[nose].X, at.Y-face.Template[nose].Y
+	return dx*dx + dy*dy
 }
 
 func (c *cast) writeGallery(dir string) error {
