@@ -28,7 +28,7 @@ linters:
     misspell:
       locale: UK
       mode: restricted
-      ignore-rules: [color, gray, mosquitto]
+      ignore-rules: [color, gray, labeled, mosquitto]
     nolintlint:
       require-explanation: true
       require-specific: true
