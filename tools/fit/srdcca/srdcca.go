@@ -183,7 +183,9 @@ func (f *fitter) train(p pairing) (towers [2]srdcca.Tower, err error) {
 		return towers, err
 	}
 	options := dcca.Options{Outputs: features, Steps: f.Steps, Batch: 384, Rate: 0.01, Ridge: 1e-3}
-	if !f.Linear {
+	// Hidden layers learn fewer faces than this by heart, and then mistake a third of new ones.
+	const leastForDeep = 64
+	if !f.Linear && len(p.kin) >= leastForDeep {
 		options.Hidden = [2][]int{{256, 256}, {128}}
 	}
 	trained, err := dcca.Fit(p.views(inputs), options)
