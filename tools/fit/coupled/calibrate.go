@@ -35,6 +35,9 @@ func (f *fitter) prior(a *adaptation) calibration.Line {
 		}
 		onePercent = min(onePercent, 0.84)
 	}
+	if f.NoAdaptation {
+		onePercent += 0.4 // Nothing has taken out what all faces before one camera share.
+	}
 	// The smallest faces all look alike.
 	onePercent += 0.65 * max(16/float32(a.sizes.least*a.sizes.least)-0.25, 0)
 	return calibration.Line{Centre: onePercent - spread*calibration.Threshold(0.01), Spread: spread}
