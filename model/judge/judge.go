@@ -65,77 +65,99 @@ func (j *Judge) Fact() face.Fact {
 	return face.Fact{Name: "calibration", Value: "cautious, for a small gallery"}
 }
 
-// Workspace serves one goroutine.
-type Workspace struct {
+// Scoring is a method: it sets each person's score for a small face.
+type Scoring func(scores, small []float32) error
+
+// Matcher is the face.Matcher of a method and its Judge. It serves one goroutine.
+type Matcher struct {
 	*Judge
-	side                                int
-	level, detail, others, correlations []float32
+	score                                      Scoring
+	sampler                                    face.Sampler
+	side                                       int
+	small, level, detail, others, correlations []float32
 }
 
-// NewWorkspace returns a workspace for probes of the given side.
-func (j *Judge) NewWorkspace(side int) *Workspace {
+// NewMatcher returns a Matcher for probes of the given side.
+func (j *Judge) NewMatcher(side int, score Scoring) *Matcher {
 	pixels := func() []float32 { return make([]float32, side*side) }
-	return &Workspace{j, side, pixels(), pixels(), pixels(), make([]float32, j.Faces.Rows)}
+	return &Matcher{
+		Judge: j, score: score, side: side,
+		small: pixels(), level: pixels(), detail: pixels(), others: pixels(), correlations: make([]float32, j.Faces.Rows),
+	}
+}
+
+// Shrink returns f at the side of a probe. It is valid until the Matcher's next call.
+func (m *Matcher) Shrink(f *face.Face) []float32 {
+	m.sampler.Square(m.small, m.side, f)
+	return m.small
+}
+
+// Match implements face.Matcher.
+func (m *Matcher) Match(f *face.Face, evidence []float32) (quality float32) {
+	small := m.Shrink(f)
+	if m.score(evidence, small) != nil || !m.weigh(evidence, small) {
+		clear(evidence)
+		return 0
+	}
+	return min(f.Size()/float32(m.side), 1)
 }
 
 // leastCorrelation is what a picture must share with some gallery face to pass for a face at all.
 const leastCorrelation = 0.55
 
-// Weigh replaces each person's score with evidence, in the same order of merit, and returns the quality
-// of the view. small is f at the side of a probe.
-func (w *Workspace) Weigh(scores, small []float32, f *face.Face) (quality float32) {
+// weigh replaces each person's score with evidence, in the same order of merit, unless one is not finite.
+func (m *Matcher) weigh(scores, small []float32) (ok bool) {
 	const bound = 1e4
 	for i, score := range scores {
-		if scores[i] = w.Line.Evidence(score); !(math.Abs(float64(scores[i])) < bound) {
-			clear(scores)
-			return 0
+		if scores[i] = m.Line.Evidence(score); !(math.Abs(float64(scores[i])) < bound) {
+			return false
 		}
 	}
-	copy(w.level, small)
-	canvas.Level(w.level)
+	copy(m.level, small)
+	canvas.Level(m.level)
 	best := slices.Max(scores)
 	winner, evidence := slices.Index(scores, best), best
-	if !w.Measured {
-		evidence = w.byDetail(winner, len(scores))
+	if !m.Measured {
+		evidence = m.byDetail(winner, len(scores))
 	}
-	solver.Must(kernels.Gemv(blas.NoTrans, 1, w.Faces, w.level, 0, w.correlations))
-	if !(slices.Max(w.correlations) > leastCorrelation) {
+	solver.Must(kernels.Gemv(blas.NoTrans, 1, m.Faces, m.level, 0, m.correlations))
+	if !(slices.Max(m.correlations) > leastCorrelation) {
 		evidence = min(evidence, 0)
 	}
 	// A sparse classifier picks one of two equal faces, and shows no doubt.
-	scores[w.rival(winner)] = best
+	scores[m.rival(winner)] = best
 	for i := range scores {
 		scores[i] += evidence - best
 	}
-	return min(f.Size()/float32(w.side), 1)
+	return true
 }
 
 // rival returns the rival for the person's face that correlates best with the probe.
-func (w *Workspace) rival(person int) int {
+func (m *Matcher) rival(person int) int {
 	rival, best := person, float32(-1)
-	for i, owner := range w.People {
-		if owner == person && w.correlations[i] > best {
-			rival, best = w.Rivals[i], w.correlations[i]
+	for i, owner := range m.People {
+		if owner == person && m.correlations[i] > best {
+			rival, best = m.Rivals[i], m.correlations[i]
 		}
 	}
 	return rival
 }
 
 // byDetail returns the evidence that the probe is the person, from the nearest of their faces.
-func (w *Workspace) byDetail(person, people int) float32 {
-	w.sharpen(w.detail, w.level)
+func (m *Matcher) byDetail(person, people int) float32 {
+	m.sharpen(m.detail, m.level)
 	unlikeness := float32(1)
-	for i, owner := range w.People {
+	for i, owner := range m.People {
 		if owner == person {
-			w.sharpen(w.others, kernels.Row(w.Faces, i))
-			if u := 1 - kernels.Dot(w.detail, w.others); u < unlikeness {
+			m.sharpen(m.others, kernels.Row(m.Faces, i))
+			if u := 1 - kernels.Dot(m.detail, m.others); u < unlikeness {
 				unlikeness = u
 			}
 		}
 	}
 	// One stranger in a hundred passes this likeness to a given person, when both stand before the same
 	// camera in the same light. One in a thousand passes 1.2 times as much.
-	rare := 22 / (float64(w.side) + 2.3)
+	rare := 22 / (float64(m.side) + 2.3)
 	line := calibration.Line{
 		Centre: float32(rare * (0.39 + 0.087*math.Log(float64(people)))),
 		Spread: float32(rare * 0.263),
@@ -150,8 +172,8 @@ func Likeness(unlikeness float32) float32 {
 }
 
 // sharpen sets dst to the picture's Laplacian, at unit length. That leaves out most of the lighting.
-func (w *Workspace) sharpen(dst, picture []float32) {
-	n := w.side
+func (m *Matcher) sharpen(dst, picture []float32) {
+	n := m.side
 	for y := range n {
 		above, row, below := picture[max(y-1, 0)*n:], picture[y*n:], picture[min(y+1, n-1)*n:]
 		for x := range n {

@@ -12,7 +12,7 @@ import (
 	"glimpse/model/face"
 )
 
-func TestWeigh(t *testing.T) {
+func TestMatch(t *testing.T) {
 	const side = 4
 	ramp := []float32{0, 1, 2, 3, 1, 2, 4, 4, 2, 3, 4, 5, 3, 5, 5, 6}
 	otherDetail := []float32{1, 0, 3, 2, 0, 3, 2, 5, 3, 2, 5, 4, 2, 4, 4, 7}
@@ -37,8 +37,15 @@ func TestWeigh(t *testing.T) {
 			Faces: canvas.Levelled(kernels.Matrix(2, side*side, slices.Concat(ramp, ramp))), People: []int{0, 1}, Rivals: c.rivals,
 			Line: calibration.Line{Centre: 1, Spread: 2}, Measured: c.measured,
 		}
-		evidence, f := []float32{c.score, 5}, face.Cropped(image.NewGray(image.Rect(0, 0, side, side)))
-		j.NewWorkspace(side).Weigh(evidence, c.probe, &f)
+		picture := image.NewGray(image.Rect(0, 0, side, side))
+		for i, v := range c.probe {
+			picture.Pix[i] = uint8(30 * v)
+		}
+		evidence, f := make([]float32, 2), face.Cropped(picture)
+		j.NewMatcher(side, func(scores, _ []float32) error {
+			scores[0], scores[1] = c.score, 5
+			return nil
+		}).Match(&f, evidence)
 		if !(evidence[0] >= c.least && evidence[0] <= c.most) || math.Abs(float64(evidence[0]-evidence[1]-c.lead)) > 1e-5 {
 			t.Errorf("%s: evidence %v", name, evidence)
 		}

@@ -147,24 +147,13 @@ func (s *Scorer) Score(scores, small []float32, skipTraining, skipGallery []bool
 
 type matcher struct {
 	*Scorer
-	judge   *judge.Workspace
-	sampler face.Sampler
-	small   []float32
+	*judge.Matcher
 }
 
 // NewMatcher implements face.Recogniser. The result is also a face.Enhancer.
 func (r *Recogniser) NewMatcher() face.Matcher {
-	side := r.Canvas.Small
-	return &matcher{Scorer: r.NewScorer(), judge: r.Judge.NewWorkspace(side), small: make([]float32, side*side)}
-}
-
-func (m *matcher) Match(f *face.Face, evidence []float32) (quality float32) {
-	m.sampler.Square(m.small, m.recogniser.Canvas.Small, f)
-	if m.Score(evidence, m.small, nil, nil) != nil {
-		clear(evidence)
-		return 0
-	}
-	return m.judge.Weigh(evidence, m.small, f)
+	s := r.NewScorer()
+	return &matcher{s, r.Judge.NewMatcher(r.Canvas.Small, func(scores, small []float32) error { return s.Score(scores, small, nil, nil) })}
 }
 
 // enhancing encodes faces that are neither whitened nor turned back, since the picture is to keep its light and pose.
@@ -177,8 +166,8 @@ func (m *matcher) Enhance(f *face.Face) *image.Gray {
 	r.thumbnailsOnce.Do(func() {
 		r.thumbnails = Layer{canvas.Shrinker(r.Canvas.Large, side).ResizeAll(r.Portraits), 1, side, enhancing}
 	})
-	m.sampler.Square(m.small, side, f)
-	copy(m.level, m.small)
+	small := m.Shrink(f)
+	copy(m.level, small)
 	mean, length := canvas.Level(m.level)
 	large := make([]float32, r.Portraits.Cols)
 	for i := range large {
@@ -188,5 +177,5 @@ func (m *matcher) Enhance(f *face.Face) *image.Gray {
 		kernels.Scale(length, m.code)
 		solver.Blend(large, r.Portraits, m.code)
 	}
-	return r.Canvas.Show(large, m.small)
+	return r.Canvas.Show(large, small)
 }

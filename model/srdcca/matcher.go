@@ -124,39 +124,28 @@ func (s *Scorer) Score(scores, small []float32) error {
 
 type matcher struct {
 	*Scorer
-	judge   *judge.Workspace
-	sampler face.Sampler
-	small   []float32
+	*judge.Matcher
 }
 
 // NewMatcher implements face.Recogniser. The result is also a face.Enhancer.
 func (r *Recogniser) NewMatcher() face.Matcher {
-	side := r.Canvas.Small
-	return &matcher{Scorer: r.NewScorer(), judge: r.Judge.NewWorkspace(side), small: make([]float32, side*side)}
-}
-
-func (m *matcher) Match(f *face.Face, evidence []float32) (quality float32) {
-	m.sampler.Square(m.small, m.recogniser.Canvas.Small, f)
-	if m.Score(evidence, m.small) != nil {
-		clear(evidence)
-		return 0
-	}
-	return m.judge.Weigh(evidence, m.small, f)
+	s := r.NewScorer()
+	return &matcher{s, r.Judge.NewMatcher(r.Canvas.Small, s.Score)}
 }
 
 // Enhance leaves out any step that fails. Show then falls back on the small face alone.
 func (m *matcher) Enhance(f *face.Face) *image.Gray {
 	r := m.recogniser
-	m.sampler.Square(m.small, r.Canvas.Small, f)
+	small := m.Shrink(f)
 	large := make([]float32, len(r.LargeFaces.Mean))
-	if m.Guess(m.small, nil) == nil {
-		m.Compare(m.small)
+	if m.Guess(small, nil) == nil {
+		m.Compare(small)
 		m.Draw(large)
 		if r.Residuals != nil {
 			compensation := r.Residuals.Pictures.newCarrier()
 			_ = compensation.add(large, m.PictureResidual, nil)
 		}
 	}
-	kernels.Scale(Exposure(m.small), large)
-	return r.Canvas.Show(large, m.small)
+	kernels.Scale(Exposure(small), large)
+	return r.Canvas.Show(large, small)
 }
