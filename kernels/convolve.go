@@ -31,6 +31,7 @@ type Convolver struct {
 	conv    Convolution
 	out     Shape
 	product indirect
+	rounded roundedInput
 	pixels  [bandPixels]place
 	taps    [maxWindow]place
 }
@@ -111,22 +112,37 @@ func (c *Convolver) tapStep() int { return c.conv.In.Channels / c.conv.depth() }
 
 // Forward sets out to the convolution of in.
 func (c *Convolver) Forward(conv *Convolution, out, in, weights []float32, ending *Ending) {
-	c.forward(conv, out, in, weights, ending, conv.Channels)
+	c.startForward(conv, out, in, weights, ending)
+	c.forward(out, in, weights, nil, ending, conv.Channels)
 }
 
-// ForwardPacked is Forward with weights that PackWeights has laid out for the cache.
-func (c *Convolver) ForwardPacked(conv *Convolution, out, in, packed []float32, ending *Ending) {
-	c.forward(conv, out, in, packed, ending, panelColumns())
+// Apply is a faster Forward. It allocates only when a filter that is Rounded meets a larger tensor than before.
+func (c *Convolver) Apply(conv *Convolution, out, in []float32, f *Filter, ending *Ending) {
+	c.startForward(conv, out, in, f.weights, ending)
+	if f.channels != conv.Channels || f.depth != conv.depth() {
+		panic(ErrShape)
+	}
+	if !f.Rounded() {
+		c.forward(out, in, f.weights, nil, ending, panelColumns())
+		return
+	}
+	c.rounded.round(in, f)
+	c.conv.In.Channels /= 2
+	c.forward(out, c.rounded.pairs, f.pairs, c.rounded.scales, ending, panelColumns())
 }
 
-// forward takes weights that are stored in panels of so many output channels.
-func (c *Convolver) forward(conv *Convolution, out, in, weights []float32, ending *Ending, panel int) {
+func (c *Convolver) startForward(conv *Convolution, out, in, weights []float32, ending *Ending) {
 	c.start(conv, in, weights, out)
 	if ending.Bias != nil && len(ending.Bias) != conv.Channels || ending.Slopes != nil && len(ending.Slopes) != conv.Channels ||
 		ending.Residual != nil && len(ending.Residual) != len(out) {
 		panic(ErrShape)
 	}
-	if c.forwardNarrow(out, in, weights, ending) {
+}
+
+// forward takes weights that are stored in panels of so many output channels. With scales, they and in hold pairs.
+func (c *Convolver) forward(out, in, weights, scales []float32, ending *Ending, panel int) {
+	conv := &c.conv
+	if scales == nil && c.forwardNarrow(out, in, weights, ending) {
 		return
 	}
 	weightRows := len(weights) / conv.Channels
@@ -140,33 +156,12 @@ func (c *Convolver) forward(conv *Convolution, out, in, weights []float32, endin
 			c.product = indirect{
 				a: in, b: weights[first*weightRows:], c: out, rows: pixels, runs: c.taps[:down.taps],
 				length: across.taps * conv.depth(), aStep: 4 * c.tapStep(), bStep: 4 * columns,
-				add: ending.Residual, bias: ending.Bias, slopes: ending.Slopes, ceiling: ending.Ceiling,
+				scales: scales, add: ending.Residual, bias: ending.Bias, slopes: ending.Slopes, ceiling: ending.Ceiling,
 			}
 			c.product.skipOutputs(first, conv.Depthwise)
 			c.product.run(columns, conv.Depthwise)
 		}
 	})
-}
-
-// PackWeights copies a convolution's weights into the order of ForwardPacked, which suits this processor alone.
-func PackWeights(packed, weights []float32, channels int) {
-	eachPanelRow(packed, weights, channels, func(packed, weights []float32) { copy(packed, weights) })
-}
-
-// UnpackWeights undoes PackWeights.
-func UnpackWeights(weights, packed []float32, channels int) {
-	eachPanelRow(packed, weights, channels, func(packed, weights []float32) { copy(weights, packed) })
-}
-
-func eachPanelRow(packed, weights []float32, channels int, do func(packed, weights []float32)) {
-	sameLength(packed, weights)
-	for first, panel := 0, panelColumns(); first < channels; first += panel {
-		columns := min(panel, channels-first)
-		for at := first; at < len(weights); at += channels {
-			do(packed[:columns], weights[at:at+columns])
-			packed = packed[columns:]
-		}
-	}
 }
 
 // AddWeightGradient adds to gradient that of the weights, given the input and the gradient of the output.

@@ -87,16 +87,18 @@ func TestConvolutionAndItsGradients(t *testing.T) {
 
 			c.Forward(&conv, out, in, weights, &ending)
 			checkClose(t, name, out, want)
-			packed, unpacked := vector(len(weights)), vector(len(weights))
-			PackWeights(packed, weights, conv.Channels)
-			clear(out)
-			c.ForwardPacked(&conv, out, in, packed, &ending)
-			checkClose(t, "packed "+name, out, want)
-			UnpackWeights(unpacked, packed, conv.Channels)
-			checkClose(t, "unpacked "+name, unpacked, weights)
+			filter := NewFilter(weights, conv.depth(), conv.Channels)
+			if !slices.Equal(filter.Weights(), weights) {
+				t.Fatalf("the filter of %s changed its weights", name)
+			}
+			if !filter.Rounded() {
+				clear(out)
+				c.Apply(&conv, out, in, filter, &ending)
+				checkClose(t, "filter of "+name, out, want)
+			}
 			c.AddWeightGradient(&conv, ofWeights, in, ofOut)
 			checkClose(t, "weight gradient of "+name, ofWeights, wantOfWeights)
-			c.AddInputGradient(&conv, ofIn, weights, ofOut, packed)
+			c.AddInputGradient(&conv, ofIn, weights, ofOut, vector(len(weights)))
 			checkClose(t, "input gradient of "+name, ofIn, wantOfIn)
 		}
 	})

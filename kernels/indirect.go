@@ -27,6 +27,7 @@ func fillPlaces(places []place, at, step place) place {
 // and both its gradients need no copy of their input. Each row of c is a sum over runs of terms.
 type indirect struct {
 	a, b, c           []float32
+	scales            []float32 // one a column if a and b hold pairs, or nil
 	add, bias, slopes []float32
 	rows              []place // into a and c
 	runs              []place // into a and b
@@ -41,15 +42,8 @@ func (p *indirect) skipOutputs(columns int, depthwise bool) {
 	if depthwise {
 		p.a = p.a[columns:]
 	}
-	if p.add != nil {
-		p.add = p.add[columns:]
-	}
-	if p.bias != nil {
-		p.bias = p.bias[columns:]
-	}
-	if p.slopes != nil {
-		p.slopes = p.slopes[columns:]
-	}
+	skip := func(values []float32) []float32 { return values[min(columns, len(values)):] }
+	p.scales, p.add, p.bias, p.slopes = skip(p.scales), skip(p.add), skip(p.bias), skip(p.slopes)
 }
 
 // panelColumns is the width of the kernels' widest tile.
@@ -66,19 +60,26 @@ func panelColumns() int {
 
 // run computes so many columns. In a depthwise product, each column has its own values of a.
 func (p *indirect) run(columns int, depthwise bool) {
-	if depthwise {
-		sumDepthwise(p.a, p.b, p.c, p.add, p.bias, p.slopes, p.rows, p.runs, columns, p.length, p.aStep, p.bStep, p.ceiling)
-	} else {
-		sumShared(p.a, p.b, p.c, p.add, p.bias, p.slopes, p.rows, p.runs, columns, p.length, p.aStep, p.bStep, p.ceiling)
+	switch {
+	case depthwise:
+		sumDepthwise(p.a, p.b, p.c, p.scales, p.add, p.bias, p.slopes, p.rows, p.runs, columns, p.length, p.aStep, p.bStep, p.ceiling)
+	case p.scales != nil:
+		sumPairs(p.a, p.b, p.c, p.scales, p.add, p.bias, p.slopes, p.rows, p.runs, columns, p.length, p.aStep, p.bStep, p.ceiling)
+	default:
+		sumShared(p.a, p.b, p.c, p.scales, p.add, p.bias, p.slopes, p.rows, p.runs, columns, p.length, p.aStep, p.bStep, p.ceiling)
 	}
 }
 
-func sumSharedGo(a, b, c, add, bias, slopes []float32, rows, runs []place, columns, length, aStep, bStep int, ceiling float32) {
-	(&indirect{a, b, c, add, bias, slopes, rows, runs, length, aStep, bStep, ceiling}).plain(columns, false)
+func sumSharedGo(a, b, c, scales, add, bias, slopes []float32, rows, runs []place, columns, length, aStep, bStep int, ceiling float32) {
+	(&indirect{a, b, c, scales, add, bias, slopes, rows, runs, length, aStep, bStep, ceiling}).plain(columns, false)
 }
 
-func sumDepthwiseGo(a, b, c, add, bias, slopes []float32, rows, runs []place, columns, length, aStep, bStep int, ceiling float32) {
-	(&indirect{a, b, c, add, bias, slopes, rows, runs, length, aStep, bStep, ceiling}).plain(columns, true)
+func sumDepthwiseGo(a, b, c, scales, add, bias, slopes []float32, rows, runs []place, columns, length, aStep, bStep int, ceiling float32) {
+	(&indirect{a, b, c, scales, add, bias, slopes, rows, runs, length, aStep, bStep, ceiling}).plain(columns, true)
+}
+
+func sumPairsGo(a, b, c, scales, add, bias, slopes []float32, rows, runs []place, columns, length, aStep, bStep int, ceiling float32) {
+	sumSharedGo(a, b, c, scales, add, bias, slopes, rows, runs, columns, length, aStep, bStep, ceiling)
 }
 
 func (p *indirect) plain(columns int, depthwise bool) {
@@ -99,11 +100,16 @@ func (p *indirect) accumulate(sums []float32, from, first int, depthwise bool) {
 		a, b := run.offsets()
 		a, b = a+from, b+first
 		for range p.length {
-			if weights := p.b[b:][:len(sums)]; depthwise {
+			switch weights := p.b[b:][:len(sums)]; {
+			case depthwise:
 				for j, v := range p.a[a+first:][:len(sums)] {
 					sums[j] += v * weights[j]
 				}
-			} else {
+			case p.scales != nil:
+				for j, w := range weights {
+					sums[j] += p.scales[first+j] * float32(dotPair(p.a[a], w))
+				}
+			default:
 				v := p.a[a]
 				for j, w := range weights {
 					sums[j] += v * w

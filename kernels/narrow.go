@@ -23,6 +23,13 @@ var narrowLayers = []narrowLayer{
 // forwardNarrow does the convolution and returns true, if it is one of narrowLayers and the processor has code for it.
 func (c *Convolver) forwardNarrow(out, in, weights []float32, ending *Ending) bool {
 	conv, w := &c.conv, c.conv.Window
+	if len(weights) == 1 && w.Stride == 1 && ending.Bias != nil && ending.Residual == nil && ending.Slopes == nil {
+		// This scales a grey picture, which would fill one lane of each vector.
+		for i, v := range in {
+			out[i] = v*weights[0] + ending.Bias[0]
+		}
+		return true
+	}
 	kind := slices.Index(narrowLayers, narrowLayer{w.Height, w.Stride, conv.In.Channels, conv.Channels, conv.Depthwise})
 	if kind < 0 || w != (Window{Height: w.Height, Width: w.Height, Stride: w.Stride}) || conv.Samples != 1 ||
 		ending.Bias == nil || ending.Residual != nil || ending.Slopes != nil && ending.Ceiling < math.MaxFloat32 {

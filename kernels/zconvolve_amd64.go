@@ -3,45 +3,45 @@
 package kernels
 
 //go:noescape
-func sumSharedAVX512(a, b, c, add, bias, slopes []float32, rows, runs []place, columns, length, aStep, bStep int, ceiling float32)
+func sumSharedAVX512(a, b, c, scales, add, bias, slopes []float32, rows, runs []place, columns, length, aStep, bStep int, ceiling float32)
 
 //go:noescape
-func sumSharedAVX2(a, b, c, add, bias, slopes []float32, rows, runs []place, columns, length, aStep, bStep int, ceiling float32)
+func sumSharedAVX2(a, b, c, scales, add, bias, slopes []float32, rows, runs []place, columns, length, aStep, bStep int, ceiling float32)
 
 //go:noescape
-func sumSharedSSE2(a, b, c, add, bias, slopes []float32, rows, runs []place, columns, length, aStep, bStep int, ceiling float32)
+func sumSharedSSE2(a, b, c, scales, add, bias, slopes []float32, rows, runs []place, columns, length, aStep, bStep int, ceiling float32)
 
-func sumShared(a, b, c, add, bias, slopes []float32, rows, runs []place, columns, length, aStep, bStep int, ceiling float32) {
+func sumShared(a, b, c, scales, add, bias, slopes []float32, rows, runs []place, columns, length, aStep, bStep int, ceiling float32) {
 	switch active {
 	case levelAVX512:
-		sumSharedAVX512(a, b, c, add, bias, slopes, rows, runs, columns, length, aStep, bStep, ceiling)
+		sumSharedAVX512(a, b, c, scales, add, bias, slopes, rows, runs, columns, length, aStep, bStep, ceiling)
 	case levelAVX2:
-		sumSharedAVX2(a, b, c, add, bias, slopes, rows, runs, columns, length, aStep, bStep, ceiling)
+		sumSharedAVX2(a, b, c, scales, add, bias, slopes, rows, runs, columns, length, aStep, bStep, ceiling)
 	case levelSSE2:
-		sumSharedSSE2(a, b, c, add, bias, slopes, rows, runs, columns, length, aStep, bStep, ceiling)
+		sumSharedSSE2(a, b, c, scales, add, bias, slopes, rows, runs, columns, length, aStep, bStep, ceiling)
 	default:
-		sumSharedGo(a, b, c, add, bias, slopes, rows, runs, columns, length, aStep, bStep, ceiling)
+		sumSharedGo(a, b, c, scales, add, bias, slopes, rows, runs, columns, length, aStep, bStep, ceiling)
 	}
 }
 
 //go:noescape
-func sumDepthwiseAVX512(a, b, c, add, bias, slopes []float32, rows, runs []place, columns, length, aStep, bStep int, ceiling float32)
+func sumDepthwiseAVX512(a, b, c, scales, add, bias, slopes []float32, rows, runs []place, columns, length, aStep, bStep int, ceiling float32)
 
 //go:noescape
-func sumDepthwiseAVX2(a, b, c, add, bias, slopes []float32, rows, runs []place, columns, length, aStep, bStep int, ceiling float32)
+func sumDepthwiseAVX2(a, b, c, scales, add, bias, slopes []float32, rows, runs []place, columns, length, aStep, bStep int, ceiling float32)
 
 //go:noescape
-func sumDepthwiseSSE2(a, b, c, add, bias, slopes []float32, rows, runs []place, columns, length, aStep, bStep int, ceiling float32)
+func sumDepthwiseSSE2(a, b, c, scales, add, bias, slopes []float32, rows, runs []place, columns, length, aStep, bStep int, ceiling float32)
 
-func sumDepthwise(a, b, c, add, bias, slopes []float32, rows, runs []place, columns, length, aStep, bStep int, ceiling float32) {
+func sumDepthwise(a, b, c, scales, add, bias, slopes []float32, rows, runs []place, columns, length, aStep, bStep int, ceiling float32) {
 	switch active {
 	case levelAVX512:
-		sumDepthwiseAVX512(a, b, c, add, bias, slopes, rows, runs, columns, length, aStep, bStep, ceiling)
+		sumDepthwiseAVX512(a, b, c, scales, add, bias, slopes, rows, runs, columns, length, aStep, bStep, ceiling)
 	case levelAVX2:
-		sumDepthwiseAVX2(a, b, c, add, bias, slopes, rows, runs, columns, length, aStep, bStep, ceiling)
+		sumDepthwiseAVX2(a, b, c, scales, add, bias, slopes, rows, runs, columns, length, aStep, bStep, ceiling)
 	case levelSSE2:
-		sumDepthwiseSSE2(a, b, c, add, bias, slopes, rows, runs, columns, length, aStep, bStep, ceiling)
+		sumDepthwiseSSE2(a, b, c, scales, add, bias, slopes, rows, runs, columns, length, aStep, bStep, ceiling)
 	default:
-		sumDepthwiseGo(a, b, c, add, bias, slopes, rows, runs, columns, length, aStep, bStep, ceiling)
+		sumDepthwiseGo(a, b, c, scales, add, bias, slopes, rows, runs, columns, length, aStep, bStep, ceiling)
 	}
 }

@@ -2,19 +2,19 @@
 
 #include "textflag.h"
 
-// func sumSharedAVX512(a, b, c, add, bias, slopes []float32, rows, runs []place, columns, length, aStep, bStep int, ceiling float32)
-TEXT ·sumSharedAVX512(SB), NOSPLIT, $0-228
+// func sumSharedAVX512(a, b, c, scales, add, bias, slopes []float32, rows, runs []place, columns, length, aStep, bStep int, ceiling float32)
+TEXT ·sumSharedAVX512(SB), NOSPLIT, $0-252
 	MOVQ $0, BX
 	MOVQ BX, a_cap+16(FP)
 l1:
-	MOVQ columns+192(FP), BX
+	MOVQ columns+216(FP), BX
 	CMPQ BX, $64
 	JLT l2
 	ADDQ $-64, BX
-	MOVQ BX, columns+192(FP)
-	MOVQ rows_base+144(FP), BX
+	MOVQ BX, columns+216(FP)
+	MOVQ rows_base+168(FP), BX
 	MOVQ BX, b_cap+40(FP)
-	MOVQ rows_len+152(FP), CX
+	MOVQ rows_len+176(FP), CX
 	MOVQ CX, c_cap+64(FP)
 l3:
 	MOVQ c_cap+64(FP), BX
@@ -61,10 +61,10 @@ l3:
 	LEAQ (SI)(R9*1), SI
 	LEAQ (DI)(R9*1), DI
 	LEAQ (R8)(R9*1), R8
-	MOVQ runs_base+168(FP), R9
-	MOVQ aStep+208(FP), R10
-	MOVQ bStep+216(FP), R11
-	MOVQ runs_len+176(FP), R12
+	MOVQ runs_base+192(FP), R9
+	MOVQ aStep+232(FP), R10
+	MOVQ bStep+240(FP), R11
+	MOVQ runs_len+200(FP), R12
 l5:
 	MOVQ b_base+24(FP), R13
 	MOVQ a_cap+16(FP), R14
@@ -73,7 +73,7 @@ l5:
 	LEAQ (R13)(R14*1), R13
 	MOVLQSX 0(R9), R14
 	ADDQ $8, R9
-	MOVQ length+200(FP), R15
+	MOVQ length+224(FP), R15
 l6:
 	VMOVUPS 0(R13), Z7
 	VMOVUPS 64(R13), Z6
@@ -122,10 +122,10 @@ l6:
 	MOVLQSX 28(R9), SI
 	MOVLQSX 36(R9), DI
 	MOVLQSX 44(R9), R8
-	MOVQ bias_len+104(FP), R9
+	MOVQ bias_len+128(FP), R9
 	CMPQ R9, $0
 	JEQ l7
-	MOVQ bias_base+96(FP), R10
+	MOVQ bias_base+120(FP), R10
 	MOVQ a_cap+16(FP), R11
 	LEAQ (R10)(R11*1), R10
 	VMOVUPS 0(R10), Z7
@@ -157,10 +157,10 @@ l6:
 	VADDPS Z7, Z12, Z12
 	VADDPS Z7, Z8, Z8
 l7:
-	MOVQ add_len+80(FP), R9
+	MOVQ add_len+104(FP), R9
 	CMPQ R9, $0
 	JEQ l8
-	MOVQ add_base+72(FP), R10
+	MOVQ add_base+96(FP), R10
 	MOVQ a_cap+16(FP), R11
 	LEAQ (R10)(R11*1), R10
 	VMOVUPS 0(R10)(BX*1), Z7
@@ -212,10 +212,10 @@ l7:
 	VMOVUPS 192(R10)(R8*1), Z7
 	VADDPS Z7, Z8, Z8
 l8:
-	MOVQ slopes_len+128(FP), R9
+	MOVQ slopes_len+152(FP), R9
 	CMPQ R9, $0
 	JEQ l9
-	MOVQ slopes_base+120(FP), R10
+	MOVQ slopes_base+144(FP), R10
 	MOVQ a_cap+16(FP), R11
 	LEAQ (R10)(R11*1), R10
 	VXORPS Z6, Z6, Z6
@@ -295,7 +295,7 @@ l8:
 	VMINPS Z6, Z8, Z5
 	VMAXPS Z6, Z8, Z8
 	VFMADD231PS Z7, Z5, Z8
-	MOVL ceiling+224(FP), R11
+	MOVL ceiling+248(FP), R11
 	VPBROADCASTD R11, Z6
 	VMINPS Z6, Z31, Z31
 	VMINPS Z6, Z30, Z30
@@ -387,10 +387,10 @@ l10:
 	LEAQ (CX)(DI*1), CX
 	LEAQ (DX)(DI*1), DX
 	LEAQ (SI)(DI*1), SI
-	MOVQ runs_base+168(FP), DI
-	MOVQ aStep+208(FP), R8
-	MOVQ bStep+216(FP), R9
-	MOVQ runs_len+176(FP), R10
+	MOVQ runs_base+192(FP), DI
+	MOVQ aStep+232(FP), R8
+	MOVQ bStep+240(FP), R9
+	MOVQ runs_len+200(FP), R10
 l12:
 	MOVQ b_base+24(FP), R11
 	MOVQ a_cap+16(FP), R12
@@ -399,7 +399,7 @@ l12:
 	LEAQ (R11)(R12*1), R11
 	MOVLQSX 0(DI), R12
 	ADDQ $8, DI
-	MOVQ length+200(FP), R13
+	MOVQ length+224(FP), R13
 l13:
 	VMOVUPS 0(R11), Z15
 	VMOVUPS 64(R11), Z14
@@ -436,10 +436,10 @@ l13:
 	MOVLQSX 12(DI), CX
 	MOVLQSX 20(DI), DX
 	MOVLQSX 28(DI), SI
-	MOVQ bias_len+104(FP), DI
+	MOVQ bias_len+128(FP), DI
 	CMPQ DI, $0
 	JEQ l14
-	MOVQ bias_base+96(FP), R8
+	MOVQ bias_base+120(FP), R8
 	MOVQ a_cap+16(FP), R9
 	LEAQ (R8)(R9*1), R8
 	VMOVUPS 0(R8), Z15
@@ -463,10 +463,10 @@ l13:
 	VADDPS Z15, Z20, Z20
 	VADDPS Z15, Z16, Z16
 l14:
-	MOVQ add_len+80(FP), DI
+	MOVQ add_len+104(FP), DI
 	CMPQ DI, $0
 	JEQ l15
-	MOVQ add_base+72(FP), R8
+	MOVQ add_base+96(FP), R8
 	MOVQ a_cap+16(FP), R9
 	LEAQ (R8)(R9*1), R8
 	VMOVUPS 0(R8)(BX*1), Z15
@@ -502,10 +502,10 @@ l14:
 	VMOVUPS 192(R8)(SI*1), Z15
 	VADDPS Z15, Z16, Z16
 l15:
-	MOVQ slopes_len+128(FP), DI
+	MOVQ slopes_len+152(FP), DI
 	CMPQ DI, $0
 	JEQ l16
-	MOVQ slopes_base+120(FP), R8
+	MOVQ slopes_base+144(FP), R8
 	MOVQ a_cap+16(FP), R9
 	LEAQ (R8)(R9*1), R8
 	VXORPS Z14, Z14, Z14
@@ -561,7 +561,7 @@ l15:
 	VMINPS Z14, Z16, Z13
 	VMAXPS Z14, Z16, Z16
 	VFMADD231PS Z15, Z13, Z16
-	MOVL ceiling+224(FP), R9
+	MOVL ceiling+248(FP), R9
 	VPBROADCASTD R9, Z14
 	VMINPS Z14, Z31, Z31
 	VMINPS Z14, Z30, Z30
@@ -619,10 +619,10 @@ l17:
 	MOVLQSX 0(CX), BX
 	MOVQ a_base+0(FP), CX
 	LEAQ (BX)(CX*1), BX
-	MOVQ runs_base+168(FP), CX
-	MOVQ aStep+208(FP), DX
-	MOVQ bStep+216(FP), SI
-	MOVQ runs_len+176(FP), DI
+	MOVQ runs_base+192(FP), CX
+	MOVQ aStep+232(FP), DX
+	MOVQ bStep+240(FP), SI
+	MOVQ runs_len+200(FP), DI
 l19:
 	MOVQ b_base+24(FP), R8
 	MOVQ a_cap+16(FP), R9
@@ -631,7 +631,7 @@ l19:
 	LEAQ (R8)(R9*1), R8
 	MOVLQSX 0(CX), R9
 	ADDQ $8, CX
-	MOVQ length+200(FP), R10
+	MOVQ length+224(FP), R10
 l20:
 	VMOVUPS 0(R8), Z27
 	VMOVUPS 64(R8), Z26
@@ -650,10 +650,10 @@ l20:
 	JNE l19
 	MOVQ b_cap+40(FP), CX
 	MOVLQSX 4(CX), BX
-	MOVQ bias_len+104(FP), CX
+	MOVQ bias_len+128(FP), CX
 	CMPQ CX, $0
 	JEQ l21
-	MOVQ bias_base+96(FP), DX
+	MOVQ bias_base+120(FP), DX
 	MOVQ a_cap+16(FP), SI
 	LEAQ (DX)(SI*1), DX
 	VMOVUPS 0(DX), Z27
@@ -665,10 +665,10 @@ l20:
 	VMOVUPS 192(DX), Z27
 	VADDPS Z27, Z28, Z28
 l21:
-	MOVQ add_len+80(FP), CX
+	MOVQ add_len+104(FP), CX
 	CMPQ CX, $0
 	JEQ l22
-	MOVQ add_base+72(FP), DX
+	MOVQ add_base+96(FP), DX
 	MOVQ a_cap+16(FP), SI
 	LEAQ (DX)(SI*1), DX
 	VMOVUPS 0(DX)(BX*1), Z27
@@ -680,10 +680,10 @@ l21:
 	VMOVUPS 192(DX)(BX*1), Z27
 	VADDPS Z27, Z28, Z28
 l22:
-	MOVQ slopes_len+128(FP), CX
+	MOVQ slopes_len+152(FP), CX
 	CMPQ CX, $0
 	JEQ l23
-	MOVQ slopes_base+120(FP), DX
+	MOVQ slopes_base+144(FP), DX
 	MOVQ a_cap+16(FP), SI
 	LEAQ (DX)(SI*1), DX
 	VXORPS Z26, Z26, Z26
@@ -703,7 +703,7 @@ l22:
 	VMINPS Z26, Z28, Z25
 	VMAXPS Z26, Z28, Z28
 	VFMADD231PS Z27, Z25, Z28
-	MOVL ceiling+224(FP), SI
+	MOVL ceiling+248(FP), SI
 	VPBROADCASTD SI, Z26
 	VMINPS Z26, Z31, Z31
 	VMINPS Z26, Z30, Z30
@@ -728,14 +728,14 @@ l18:
 	JMP l1
 l2:
 l24:
-	MOVQ columns+192(FP), BX
+	MOVQ columns+216(FP), BX
 	CMPQ BX, $48
 	JLT l25
 	ADDQ $-48, BX
-	MOVQ BX, columns+192(FP)
-	MOVQ rows_base+144(FP), BX
+	MOVQ BX, columns+216(FP)
+	MOVQ rows_base+168(FP), BX
 	MOVQ BX, b_cap+40(FP)
-	MOVQ rows_len+152(FP), CX
+	MOVQ rows_len+176(FP), CX
 	MOVQ CX, c_cap+64(FP)
 l26:
 	MOVQ c_cap+64(FP), BX
@@ -776,10 +776,10 @@ l26:
 	LEAQ (SI)(R9*1), SI
 	LEAQ (DI)(R9*1), DI
 	LEAQ (R8)(R9*1), R8
-	MOVQ runs_base+168(FP), R9
-	MOVQ aStep+208(FP), R10
-	MOVQ bStep+216(FP), R11
-	MOVQ runs_len+176(FP), R12
+	MOVQ runs_base+192(FP), R9
+	MOVQ aStep+232(FP), R10
+	MOVQ bStep+240(FP), R11
+	MOVQ runs_len+200(FP), R12
 l28:
 	MOVQ b_base+24(FP), R13
 	MOVQ a_cap+16(FP), R14
@@ -788,7 +788,7 @@ l28:
 	LEAQ (R13)(R14*1), R13
 	MOVLQSX 0(R9), R14
 	ADDQ $8, R9
-	MOVQ length+200(FP), R15
+	MOVQ length+224(FP), R15
 l29:
 	VMOVUPS 0(R13), Z13
 	VMOVUPS 64(R13), Z12
@@ -830,10 +830,10 @@ l29:
 	MOVLQSX 28(R9), SI
 	MOVLQSX 36(R9), DI
 	MOVLQSX 44(R9), R8
-	MOVQ bias_len+104(FP), R9
+	MOVQ bias_len+128(FP), R9
 	CMPQ R9, $0
 	JEQ l30
-	MOVQ bias_base+96(FP), R10
+	MOVQ bias_base+120(FP), R10
 	MOVQ a_cap+16(FP), R11
 	LEAQ (R10)(R11*1), R10
 	VMOVUPS 0(R10), Z13
@@ -858,10 +858,10 @@ l29:
 	VADDPS Z13, Z17, Z17
 	VADDPS Z13, Z14, Z14
 l30:
-	MOVQ add_len+80(FP), R9
+	MOVQ add_len+104(FP), R9
 	CMPQ R9, $0
 	JEQ l31
-	MOVQ add_base+72(FP), R10
+	MOVQ add_base+96(FP), R10
 	MOVQ a_cap+16(FP), R11
 	LEAQ (R10)(R11*1), R10
 	VMOVUPS 0(R10)(BX*1), Z13
@@ -901,10 +901,10 @@ l30:
 	VMOVUPS 128(R10)(R8*1), Z13
 	VADDPS Z13, Z14, Z14
 l31:
-	MOVQ slopes_len+128(FP), R9
+	MOVQ slopes_len+152(FP), R9
 	CMPQ R9, $0
 	JEQ l32
-	MOVQ slopes_base+120(FP), R10
+	MOVQ slopes_base+144(FP), R10
 	MOVQ a_cap+16(FP), R11
 	LEAQ (R10)(R11*1), R10
 	VXORPS Z12, Z12, Z12
@@ -965,7 +965,7 @@ l31:
 	VMINPS Z12, Z14, Z11
 	VMAXPS Z12, Z14, Z14
 	VFMADD231PS Z13, Z11, Z14
-	MOVL ceiling+224(FP), R11
+	MOVL ceiling+248(FP), R11
 	VPBROADCASTD R11, Z12
 	VMINPS Z12, Z31, Z31
 	VMINPS Z12, Z30, Z30
@@ -1041,10 +1041,10 @@ l33:
 	LEAQ (CX)(DI*1), CX
 	LEAQ (DX)(DI*1), DX
 	LEAQ (SI)(DI*1), SI
-	MOVQ runs_base+168(FP), DI
-	MOVQ aStep+208(FP), R8
-	MOVQ bStep+216(FP), R9
-	MOVQ runs_len+176(FP), R10
+	MOVQ runs_base+192(FP), DI
+	MOVQ aStep+232(FP), R8
+	MOVQ bStep+240(FP), R9
+	MOVQ runs_len+200(FP), R10
 l35:
 	MOVQ b_base+24(FP), R11
 	MOVQ a_cap+16(FP), R12
@@ -1053,7 +1053,7 @@ l35:
 	LEAQ (R11)(R12*1), R11
 	MOVLQSX 0(DI), R12
 	ADDQ $8, DI
-	MOVQ length+200(FP), R13
+	MOVQ length+224(FP), R13
 l36:
 	VMOVUPS 0(R11), Z19
 	VMOVUPS 64(R11), Z18
@@ -1085,10 +1085,10 @@ l36:
 	MOVLQSX 12(DI), CX
 	MOVLQSX 20(DI), DX
 	MOVLQSX 28(DI), SI
-	MOVQ bias_len+104(FP), DI
+	MOVQ bias_len+128(FP), DI
 	CMPQ DI, $0
 	JEQ l37
-	MOVQ bias_base+96(FP), R8
+	MOVQ bias_base+120(FP), R8
 	MOVQ a_cap+16(FP), R9
 	LEAQ (R8)(R9*1), R8
 	VMOVUPS 0(R8), Z19
@@ -1107,10 +1107,10 @@ l36:
 	VADDPS Z19, Z23, Z23
 	VADDPS Z19, Z20, Z20
 l37:
-	MOVQ add_len+80(FP), DI
+	MOVQ add_len+104(FP), DI
 	CMPQ DI, $0
 	JEQ l38
-	MOVQ add_base+72(FP), R8
+	MOVQ add_base+96(FP), R8
 	MOVQ a_cap+16(FP), R9
 	LEAQ (R8)(R9*1), R8
 	VMOVUPS 0(R8)(BX*1), Z19
@@ -1138,10 +1138,10 @@ l37:
 	VMOVUPS 128(R8)(SI*1), Z19
 	VADDPS Z19, Z20, Z20
 l38:
-	MOVQ slopes_len+128(FP), DI
+	MOVQ slopes_len+152(FP), DI
 	CMPQ DI, $0
 	JEQ l39
-	MOVQ slopes_base+120(FP), R8
+	MOVQ slopes_base+144(FP), R8
 	MOVQ a_cap+16(FP), R9
 	LEAQ (R8)(R9*1), R8
 	VXORPS Z18, Z18, Z18
@@ -1184,7 +1184,7 @@ l38:
 	VMINPS Z18, Z20, Z17
 	VMAXPS Z18, Z20, Z20
 	VFMADD231PS Z19, Z17, Z20
-	MOVL ceiling+224(FP), R9
+	MOVL ceiling+248(FP), R9
 	VPBROADCASTD R9, Z18
 	VMINPS Z18, Z31, Z31
 	VMINPS Z18, Z30, Z30
@@ -1233,10 +1233,10 @@ l40:
 	MOVLQSX 0(CX), BX
 	MOVQ a_base+0(FP), CX
 	LEAQ (BX)(CX*1), BX
-	MOVQ runs_base+168(FP), CX
-	MOVQ aStep+208(FP), DX
-	MOVQ bStep+216(FP), SI
-	MOVQ runs_len+176(FP), DI
+	MOVQ runs_base+192(FP), CX
+	MOVQ aStep+232(FP), DX
+	MOVQ bStep+240(FP), SI
+	MOVQ runs_len+200(FP), DI
 l42:
 	MOVQ b_base+24(FP), R8
 	MOVQ a_cap+16(FP), R9
@@ -1245,7 +1245,7 @@ l42:
 	LEAQ (R8)(R9*1), R8
 	MOVLQSX 0(CX), R9
 	ADDQ $8, CX
-	MOVQ length+200(FP), R10
+	MOVQ length+224(FP), R10
 l43:
 	VMOVUPS 0(R8), Z28
 	VMOVUPS 64(R8), Z27
@@ -1262,10 +1262,10 @@ l43:
 	JNE l42
 	MOVQ b_cap+40(FP), CX
 	MOVLQSX 4(CX), BX
-	MOVQ bias_len+104(FP), CX
+	MOVQ bias_len+128(FP), CX
 	CMPQ CX, $0
 	JEQ l44
-	MOVQ bias_base+96(FP), DX
+	MOVQ bias_base+120(FP), DX
 	MOVQ a_cap+16(FP), SI
 	LEAQ (DX)(SI*1), DX
 	VMOVUPS 0(DX), Z28
@@ -1275,10 +1275,10 @@ l43:
 	VMOVUPS 128(DX), Z28
 	VADDPS Z28, Z29, Z29
 l44:
-	MOVQ add_len+80(FP), CX
+	MOVQ add_len+104(FP), CX
 	CMPQ CX, $0
 	JEQ l45
-	MOVQ add_base+72(FP), DX
+	MOVQ add_base+96(FP), DX
 	MOVQ a_cap+16(FP), SI
 	LEAQ (DX)(SI*1), DX
 	VMOVUPS 0(DX)(BX*1), Z28
@@ -1288,10 +1288,10 @@ l44:
 	VMOVUPS 128(DX)(BX*1), Z28
 	VADDPS Z28, Z29, Z29
 l45:
-	MOVQ slopes_len+128(FP), CX
+	MOVQ slopes_len+152(FP), CX
 	CMPQ CX, $0
 	JEQ l46
-	MOVQ slopes_base+120(FP), DX
+	MOVQ slopes_base+144(FP), DX
 	MOVQ a_cap+16(FP), SI
 	LEAQ (DX)(SI*1), DX
 	VXORPS Z27, Z27, Z27
@@ -1307,7 +1307,7 @@ l45:
 	VMINPS Z27, Z29, Z26
 	VMAXPS Z27, Z29, Z29
 	VFMADD231PS Z28, Z26, Z29
-	MOVL ceiling+224(FP), SI
+	MOVL ceiling+248(FP), SI
 	VPBROADCASTD SI, Z27
 	VMINPS Z27, Z31, Z31
 	VMINPS Z27, Z30, Z30
@@ -1330,14 +1330,14 @@ l41:
 	JMP l24
 l25:
 l47:
-	MOVQ columns+192(FP), BX
+	MOVQ columns+216(FP), BX
 	CMPQ BX, $32
 	JLT l48
 	ADDQ $-32, BX
-	MOVQ BX, columns+192(FP)
-	MOVQ rows_base+144(FP), BX
+	MOVQ BX, columns+216(FP)
+	MOVQ rows_base+168(FP), BX
 	MOVQ BX, b_cap+40(FP)
-	MOVQ rows_len+152(FP), CX
+	MOVQ rows_len+176(FP), CX
 	MOVQ CX, c_cap+64(FP)
 l49:
 	MOVQ c_cap+64(FP), BX
@@ -1372,10 +1372,10 @@ l49:
 	LEAQ (SI)(R9*1), SI
 	LEAQ (DI)(R9*1), DI
 	LEAQ (R8)(R9*1), R8
-	MOVQ runs_base+168(FP), R9
-	MOVQ aStep+208(FP), R10
-	MOVQ bStep+216(FP), R11
-	MOVQ runs_len+176(FP), R12
+	MOVQ runs_base+192(FP), R9
+	MOVQ aStep+232(FP), R10
+	MOVQ bStep+240(FP), R11
+	MOVQ runs_len+200(FP), R12
 l51:
 	MOVQ b_base+24(FP), R13
 	MOVQ a_cap+16(FP), R14
@@ -1384,7 +1384,7 @@ l51:
 	LEAQ (R13)(R14*1), R13
 	MOVLQSX 0(R9), R14
 	ADDQ $8, R9
-	MOVQ length+200(FP), R15
+	MOVQ length+224(FP), R15
 l52:
 	VMOVUPS 0(R13), Z19
 	VMOVUPS 64(R13), Z18
@@ -1419,10 +1419,10 @@ l52:
 	MOVLQSX 28(R9), SI
 	MOVLQSX 36(R9), DI
 	MOVLQSX 44(R9), R8
-	MOVQ bias_len+104(FP), R9
+	MOVQ bias_len+128(FP), R9
 	CMPQ R9, $0
 	JEQ l53
-	MOVQ bias_base+96(FP), R10
+	MOVQ bias_base+120(FP), R10
 	MOVQ a_cap+16(FP), R11
 	LEAQ (R10)(R11*1), R10
 	VMOVUPS 0(R10), Z19
@@ -1440,10 +1440,10 @@ l52:
 	VADDPS Z19, Z22, Z22
 	VADDPS Z19, Z20, Z20
 l53:
-	MOVQ add_len+80(FP), R9
+	MOVQ add_len+104(FP), R9
 	CMPQ R9, $0
 	JEQ l54
-	MOVQ add_base+72(FP), R10
+	MOVQ add_base+96(FP), R10
 	MOVQ a_cap+16(FP), R11
 	LEAQ (R10)(R11*1), R10
 	VMOVUPS 0(R10)(BX*1), Z19
@@ -1471,10 +1471,10 @@ l53:
 	VMOVUPS 64(R10)(R8*1), Z19
 	VADDPS Z19, Z20, Z20
 l54:
-	MOVQ slopes_len+128(FP), R9
+	MOVQ slopes_len+152(FP), R9
 	CMPQ R9, $0
 	JEQ l55
-	MOVQ slopes_base+120(FP), R10
+	MOVQ slopes_base+144(FP), R10
 	MOVQ a_cap+16(FP), R11
 	LEAQ (R10)(R11*1), R10
 	VXORPS Z18, Z18, Z18
@@ -1516,7 +1516,7 @@ l54:
 	VMINPS Z18, Z20, Z17
 	VMAXPS Z18, Z20, Z20
 	VFMADD231PS Z19, Z17, Z20
-	MOVL ceiling+224(FP), R11
+	MOVL ceiling+248(FP), R11
 	VPBROADCASTD R11, Z18
 	VMINPS Z18, Z31, Z31
 	VMINPS Z18, Z30, Z30
@@ -1576,10 +1576,10 @@ l56:
 	LEAQ (CX)(DI*1), CX
 	LEAQ (DX)(DI*1), DX
 	LEAQ (SI)(DI*1), SI
-	MOVQ runs_base+168(FP), DI
-	MOVQ aStep+208(FP), R8
-	MOVQ bStep+216(FP), R9
-	MOVQ runs_len+176(FP), R10
+	MOVQ runs_base+192(FP), DI
+	MOVQ aStep+232(FP), R8
+	MOVQ bStep+240(FP), R9
+	MOVQ runs_len+200(FP), R10
 l58:
 	MOVQ b_base+24(FP), R11
 	MOVQ a_cap+16(FP), R12
@@ -1588,7 +1588,7 @@ l58:
 	LEAQ (R11)(R12*1), R11
 	MOVLQSX 0(DI), R12
 	ADDQ $8, DI
-	MOVQ length+200(FP), R13
+	MOVQ length+224(FP), R13
 l59:
 	VMOVUPS 0(R11), Z23
 	VMOVUPS 64(R11), Z22
@@ -1615,10 +1615,10 @@ l59:
 	MOVLQSX 12(DI), CX
 	MOVLQSX 20(DI), DX
 	MOVLQSX 28(DI), SI
-	MOVQ bias_len+104(FP), DI
+	MOVQ bias_len+128(FP), DI
 	CMPQ DI, $0
 	JEQ l60
-	MOVQ bias_base+96(FP), R8
+	MOVQ bias_base+120(FP), R8
 	MOVQ a_cap+16(FP), R9
 	LEAQ (R8)(R9*1), R8
 	VMOVUPS 0(R8), Z23
@@ -1632,10 +1632,10 @@ l59:
 	VADDPS Z23, Z26, Z26
 	VADDPS Z23, Z24, Z24
 l60:
-	MOVQ add_len+80(FP), DI
+	MOVQ add_len+104(FP), DI
 	CMPQ DI, $0
 	JEQ l61
-	MOVQ add_base+72(FP), R8
+	MOVQ add_base+96(FP), R8
 	MOVQ a_cap+16(FP), R9
 	LEAQ (R8)(R9*1), R8
 	VMOVUPS 0(R8)(BX*1), Z23
@@ -1655,10 +1655,10 @@ l60:
 	VMOVUPS 64(R8)(SI*1), Z23
 	VADDPS Z23, Z24, Z24
 l61:
-	MOVQ slopes_len+128(FP), DI
+	MOVQ slopes_len+152(FP), DI
 	CMPQ DI, $0
 	JEQ l62
-	MOVQ slopes_base+120(FP), R8
+	MOVQ slopes_base+144(FP), R8
 	MOVQ a_cap+16(FP), R9
 	LEAQ (R8)(R9*1), R8
 	VXORPS Z22, Z22, Z22
@@ -1688,7 +1688,7 @@ l61:
 	VMINPS Z22, Z24, Z21
 	VMAXPS Z22, Z24, Z24
 	VFMADD231PS Z23, Z21, Z24
-	MOVL ceiling+224(FP), R9
+	MOVL ceiling+248(FP), R9
 	VPBROADCASTD R9, Z22
 	VMINPS Z22, Z31, Z31
 	VMINPS Z22, Z30, Z30
@@ -1728,10 +1728,10 @@ l63:
 	MOVLQSX 0(CX), BX
 	MOVQ a_base+0(FP), CX
 	LEAQ (BX)(CX*1), BX
-	MOVQ runs_base+168(FP), CX
-	MOVQ aStep+208(FP), DX
-	MOVQ bStep+216(FP), SI
-	MOVQ runs_len+176(FP), DI
+	MOVQ runs_base+192(FP), CX
+	MOVQ aStep+232(FP), DX
+	MOVQ bStep+240(FP), SI
+	MOVQ runs_len+200(FP), DI
 l65:
 	MOVQ b_base+24(FP), R8
 	MOVQ a_cap+16(FP), R9
@@ -1740,7 +1740,7 @@ l65:
 	LEAQ (R8)(R9*1), R8
 	MOVLQSX 0(CX), R9
 	ADDQ $8, CX
-	MOVQ length+200(FP), R10
+	MOVQ length+224(FP), R10
 l66:
 	VMOVUPS 0(R8), Z29
 	VMOVUPS 64(R8), Z28
@@ -1755,10 +1755,10 @@ l66:
 	JNE l65
 	MOVQ b_cap+40(FP), CX
 	MOVLQSX 4(CX), BX
-	MOVQ bias_len+104(FP), CX
+	MOVQ bias_len+128(FP), CX
 	CMPQ CX, $0
 	JEQ l67
-	MOVQ bias_base+96(FP), DX
+	MOVQ bias_base+120(FP), DX
 	MOVQ a_cap+16(FP), SI
 	LEAQ (DX)(SI*1), DX
 	VMOVUPS 0(DX), Z29
@@ -1766,10 +1766,10 @@ l66:
 	VMOVUPS 64(DX), Z29
 	VADDPS Z29, Z30, Z30
 l67:
-	MOVQ add_len+80(FP), CX
+	MOVQ add_len+104(FP), CX
 	CMPQ CX, $0
 	JEQ l68
-	MOVQ add_base+72(FP), DX
+	MOVQ add_base+96(FP), DX
 	MOVQ a_cap+16(FP), SI
 	LEAQ (DX)(SI*1), DX
 	VMOVUPS 0(DX)(BX*1), Z29
@@ -1777,10 +1777,10 @@ l67:
 	VMOVUPS 64(DX)(BX*1), Z29
 	VADDPS Z29, Z30, Z30
 l68:
-	MOVQ slopes_len+128(FP), CX
+	MOVQ slopes_len+152(FP), CX
 	CMPQ CX, $0
 	JEQ l69
-	MOVQ slopes_base+120(FP), DX
+	MOVQ slopes_base+144(FP), DX
 	MOVQ a_cap+16(FP), SI
 	LEAQ (DX)(SI*1), DX
 	VXORPS Z28, Z28, Z28
@@ -1792,7 +1792,7 @@ l68:
 	VMINPS Z28, Z30, Z27
 	VMAXPS Z28, Z30, Z30
 	VFMADD231PS Z29, Z27, Z30
-	MOVL ceiling+224(FP), SI
+	MOVL ceiling+248(FP), SI
 	VPBROADCASTD SI, Z28
 	VMINPS Z28, Z31, Z31
 	VMINPS Z28, Z30, Z30
@@ -1813,14 +1813,14 @@ l64:
 	JMP l47
 l48:
 l70:
-	MOVQ columns+192(FP), BX
+	MOVQ columns+216(FP), BX
 	CMPQ BX, $16
 	JLT l71
 	ADDQ $-16, BX
-	MOVQ BX, columns+192(FP)
-	MOVQ rows_base+144(FP), BX
+	MOVQ BX, columns+216(FP)
+	MOVQ rows_base+168(FP), BX
 	MOVQ BX, b_cap+40(FP)
-	MOVQ rows_len+152(FP), CX
+	MOVQ rows_len+176(FP), CX
 	MOVQ CX, c_cap+64(FP)
 l72:
 	MOVQ c_cap+64(FP), BX
@@ -1849,10 +1849,10 @@ l72:
 	LEAQ (SI)(R9*1), SI
 	LEAQ (DI)(R9*1), DI
 	LEAQ (R8)(R9*1), R8
-	MOVQ runs_base+168(FP), R9
-	MOVQ aStep+208(FP), R10
-	MOVQ bStep+216(FP), R11
-	MOVQ runs_len+176(FP), R12
+	MOVQ runs_base+192(FP), R9
+	MOVQ aStep+232(FP), R10
+	MOVQ bStep+240(FP), R11
+	MOVQ runs_len+200(FP), R12
 l74:
 	MOVQ b_base+24(FP), R13
 	MOVQ a_cap+16(FP), R14
@@ -1861,7 +1861,7 @@ l74:
 	LEAQ (R13)(R14*1), R13
 	MOVLQSX 0(R9), R14
 	ADDQ $8, R9
-	MOVQ length+200(FP), R15
+	MOVQ length+224(FP), R15
 l75:
 	VMOVUPS 0(R13), Z25
 	VBROADCASTSS 0(BX)(R14*1), Z0
@@ -1889,10 +1889,10 @@ l75:
 	MOVLQSX 28(R9), SI
 	MOVLQSX 36(R9), DI
 	MOVLQSX 44(R9), R8
-	MOVQ bias_len+104(FP), R9
+	MOVQ bias_len+128(FP), R9
 	CMPQ R9, $0
 	JEQ l76
-	MOVQ bias_base+96(FP), R10
+	MOVQ bias_base+120(FP), R10
 	MOVQ a_cap+16(FP), R11
 	LEAQ (R10)(R11*1), R10
 	VMOVUPS 0(R10), Z25
@@ -1903,10 +1903,10 @@ l75:
 	VADDPS Z25, Z27, Z27
 	VADDPS Z25, Z26, Z26
 l76:
-	MOVQ add_len+80(FP), R9
+	MOVQ add_len+104(FP), R9
 	CMPQ R9, $0
 	JEQ l77
-	MOVQ add_base+72(FP), R10
+	MOVQ add_base+96(FP), R10
 	MOVQ a_cap+16(FP), R11
 	LEAQ (R10)(R11*1), R10
 	VMOVUPS 0(R10)(BX*1), Z25
@@ -1922,10 +1922,10 @@ l76:
 	VMOVUPS 0(R10)(R8*1), Z25
 	VADDPS Z25, Z26, Z26
 l77:
-	MOVQ slopes_len+128(FP), R9
+	MOVQ slopes_len+152(FP), R9
 	CMPQ R9, $0
 	JEQ l78
-	MOVQ slopes_base+120(FP), R10
+	MOVQ slopes_base+144(FP), R10
 	MOVQ a_cap+16(FP), R11
 	LEAQ (R10)(R11*1), R10
 	VXORPS Z24, Z24, Z24
@@ -1948,7 +1948,7 @@ l77:
 	VMINPS Z24, Z26, Z23
 	VMAXPS Z24, Z26, Z26
 	VFMADD231PS Z25, Z23, Z26
-	MOVL ceiling+224(FP), R11
+	MOVL ceiling+248(FP), R11
 	VPBROADCASTD R11, Z24
 	VMINPS Z24, Z31, Z31
 	VMINPS Z24, Z30, Z30
@@ -1992,10 +1992,10 @@ l79:
 	LEAQ (CX)(DI*1), CX
 	LEAQ (DX)(DI*1), DX
 	LEAQ (SI)(DI*1), SI
-	MOVQ runs_base+168(FP), DI
-	MOVQ aStep+208(FP), R8
-	MOVQ bStep+216(FP), R9
-	MOVQ runs_len+176(FP), R10
+	MOVQ runs_base+192(FP), DI
+	MOVQ aStep+232(FP), R8
+	MOVQ bStep+240(FP), R9
+	MOVQ runs_len+200(FP), R10
 l81:
 	MOVQ b_base+24(FP), R11
 	MOVQ a_cap+16(FP), R12
@@ -2004,7 +2004,7 @@ l81:
 	LEAQ (R11)(R12*1), R11
 	MOVLQSX 0(DI), R12
 	ADDQ $8, DI
-	MOVQ length+200(FP), R13
+	MOVQ length+224(FP), R13
 l82:
 	VMOVUPS 0(R11), Z27
 	VBROADCASTSS 0(BX)(R12*1), Z0
@@ -2026,10 +2026,10 @@ l82:
 	MOVLQSX 12(DI), CX
 	MOVLQSX 20(DI), DX
 	MOVLQSX 28(DI), SI
-	MOVQ bias_len+104(FP), DI
+	MOVQ bias_len+128(FP), DI
 	CMPQ DI, $0
 	JEQ l83
-	MOVQ bias_base+96(FP), R8
+	MOVQ bias_base+120(FP), R8
 	MOVQ a_cap+16(FP), R9
 	LEAQ (R8)(R9*1), R8
 	VMOVUPS 0(R8), Z27
@@ -2038,10 +2038,10 @@ l82:
 	VADDPS Z27, Z29, Z29
 	VADDPS Z27, Z28, Z28
 l83:
-	MOVQ add_len+80(FP), DI
+	MOVQ add_len+104(FP), DI
 	CMPQ DI, $0
 	JEQ l84
-	MOVQ add_base+72(FP), R8
+	MOVQ add_base+96(FP), R8
 	MOVQ a_cap+16(FP), R9
 	LEAQ (R8)(R9*1), R8
 	VMOVUPS 0(R8)(BX*1), Z27
@@ -2053,10 +2053,10 @@ l83:
 	VMOVUPS 0(R8)(SI*1), Z27
 	VADDPS Z27, Z28, Z28
 l84:
-	MOVQ slopes_len+128(FP), DI
+	MOVQ slopes_len+152(FP), DI
 	CMPQ DI, $0
 	JEQ l85
-	MOVQ slopes_base+120(FP), R8
+	MOVQ slopes_base+144(FP), R8
 	MOVQ a_cap+16(FP), R9
 	LEAQ (R8)(R9*1), R8
 	VXORPS Z26, Z26, Z26
@@ -2073,7 +2073,7 @@ l84:
 	VMINPS Z26, Z28, Z25
 	VMAXPS Z26, Z28, Z28
 	VFMADD231PS Z27, Z25, Z28
-	MOVL ceiling+224(FP), R9
+	MOVL ceiling+248(FP), R9
 	VPBROADCASTD R9, Z26
 	VMINPS Z26, Z31, Z31
 	VMINPS Z26, Z30, Z30
@@ -2104,10 +2104,10 @@ l86:
 	MOVLQSX 0(CX), BX
 	MOVQ a_base+0(FP), CX
 	LEAQ (BX)(CX*1), BX
-	MOVQ runs_base+168(FP), CX
-	MOVQ aStep+208(FP), DX
-	MOVQ bStep+216(FP), SI
-	MOVQ runs_len+176(FP), DI
+	MOVQ runs_base+192(FP), CX
+	MOVQ aStep+232(FP), DX
+	MOVQ bStep+240(FP), SI
+	MOVQ runs_len+200(FP), DI
 l88:
 	MOVQ b_base+24(FP), R8
 	MOVQ a_cap+16(FP), R9
@@ -2116,7 +2116,7 @@ l88:
 	LEAQ (R8)(R9*1), R8
 	MOVLQSX 0(CX), R9
 	ADDQ $8, CX
-	MOVQ length+200(FP), R10
+	MOVQ length+224(FP), R10
 l89:
 	VMOVUPS 0(R8), Z30
 	VBROADCASTSS 0(BX)(R9*1), Z0
@@ -2129,28 +2129,28 @@ l89:
 	JNE l88
 	MOVQ b_cap+40(FP), CX
 	MOVLQSX 4(CX), BX
-	MOVQ bias_len+104(FP), CX
+	MOVQ bias_len+128(FP), CX
 	CMPQ CX, $0
 	JEQ l90
-	MOVQ bias_base+96(FP), DX
+	MOVQ bias_base+120(FP), DX
 	MOVQ a_cap+16(FP), SI
 	LEAQ (DX)(SI*1), DX
 	VMOVUPS 0(DX), Z30
 	VADDPS Z30, Z31, Z31
 l90:
-	MOVQ add_len+80(FP), CX
+	MOVQ add_len+104(FP), CX
 	CMPQ CX, $0
 	JEQ l91
-	MOVQ add_base+72(FP), DX
+	MOVQ add_base+96(FP), DX
 	MOVQ a_cap+16(FP), SI
 	LEAQ (DX)(SI*1), DX
 	VMOVUPS 0(DX)(BX*1), Z30
 	VADDPS Z30, Z31, Z31
 l91:
-	MOVQ slopes_len+128(FP), CX
+	MOVQ slopes_len+152(FP), CX
 	CMPQ CX, $0
 	JEQ l92
-	MOVQ slopes_base+120(FP), DX
+	MOVQ slopes_base+144(FP), DX
 	MOVQ a_cap+16(FP), SI
 	LEAQ (DX)(SI*1), DX
 	VXORPS Z29, Z29, Z29
@@ -2158,7 +2158,7 @@ l91:
 	VMINPS Z29, Z31, Z28
 	VMAXPS Z29, Z31, Z31
 	VFMADD231PS Z30, Z28, Z31
-	MOVL ceiling+224(FP), SI
+	MOVL ceiling+248(FP), SI
 	VPBROADCASTD SI, Z29
 	VMINPS Z29, Z31, Z31
 l92:
@@ -2176,15 +2176,15 @@ l87:
 	MOVQ BX, a_cap+16(FP)
 	JMP l70
 l71:
-	MOVQ columns+192(FP), BX
+	MOVQ columns+216(FP), BX
 	CMPQ BX, $0
 	JEQ l93
 	MOVL $-1, AX
 	BZHIL BX, AX, AX
 	KMOVW AX, K1
-	MOVQ rows_base+144(FP), CX
+	MOVQ rows_base+168(FP), CX
 	MOVQ CX, b_cap+40(FP)
-	MOVQ rows_len+152(FP), DX
+	MOVQ rows_len+176(FP), DX
 	MOVQ DX, c_cap+64(FP)
 l94:
 	MOVQ c_cap+64(FP), CX
@@ -2210,10 +2210,10 @@ l94:
 	LEAQ (SI)(R9*1), SI
 	LEAQ (DI)(R9*1), DI
 	LEAQ (R8)(R9*1), R8
-	MOVQ runs_base+168(FP), R9
-	MOVQ aStep+208(FP), R10
-	MOVQ bStep+216(FP), R11
-	MOVQ runs_len+176(FP), R12
+	MOVQ runs_base+192(FP), R9
+	MOVQ aStep+232(FP), R10
+	MOVQ bStep+240(FP), R11
+	MOVQ runs_len+200(FP), R12
 l96:
 	MOVQ b_base+24(FP), R13
 	MOVQ a_cap+16(FP), R14
@@ -2222,7 +2222,7 @@ l96:
 	LEAQ (R13)(R14*1), R13
 	MOVLQSX 0(R9), R14
 	ADDQ $8, R9
-	MOVQ length+200(FP), R15
+	MOVQ length+224(FP), R15
 l97:
 	VMOVUPS.Z 0(R13), K1, Z26
 	VBROADCASTSS 0(CX)(R14*1), Z0
@@ -2247,10 +2247,10 @@ l97:
 	MOVLQSX 20(R9), SI
 	MOVLQSX 28(R9), DI
 	MOVLQSX 36(R9), R8
-	MOVQ bias_len+104(FP), R9
+	MOVQ bias_len+128(FP), R9
 	CMPQ R9, $0
 	JEQ l98
-	MOVQ bias_base+96(FP), R10
+	MOVQ bias_base+120(FP), R10
 	MOVQ a_cap+16(FP), R11
 	LEAQ (R10)(R11*1), R10
 	VMOVUPS.Z 0(R10), K1, Z26
@@ -2260,10 +2260,10 @@ l97:
 	VADDPS Z26, Z28, Z28
 	VADDPS Z26, Z27, Z27
 l98:
-	MOVQ add_len+80(FP), R9
+	MOVQ add_len+104(FP), R9
 	CMPQ R9, $0
 	JEQ l99
-	MOVQ add_base+72(FP), R10
+	MOVQ add_base+96(FP), R10
 	MOVQ a_cap+16(FP), R11
 	LEAQ (R10)(R11*1), R10
 	VMOVUPS.Z 0(R10)(CX*1), K1, Z26
@@ -2277,10 +2277,10 @@ l98:
 	VMOVUPS.Z 0(R10)(R8*1), K1, Z26
 	VADDPS Z26, Z27, Z27
 l99:
-	MOVQ slopes_len+128(FP), R9
+	MOVQ slopes_len+152(FP), R9
 	CMPQ R9, $0
 	JEQ l100
-	MOVQ slopes_base+120(FP), R10
+	MOVQ slopes_base+144(FP), R10
 	MOVQ a_cap+16(FP), R11
 	LEAQ (R10)(R11*1), R10
 	VXORPS Z25, Z25, Z25
@@ -2300,7 +2300,7 @@ l99:
 	VMINPS Z25, Z27, Z24
 	VMAXPS Z25, Z27, Z27
 	VFMADD231PS Z26, Z24, Z27
-	MOVL ceiling+224(FP), R11
+	MOVL ceiling+248(FP), R11
 	VPBROADCASTD R11, Z25
 	VMINPS Z25, Z31, Z31
 	VMINPS Z25, Z30, Z30
@@ -2333,10 +2333,10 @@ l101:
 	MOVLQSX 0(DX), CX
 	MOVQ a_base+0(FP), DX
 	LEAQ (CX)(DX*1), CX
-	MOVQ runs_base+168(FP), DX
-	MOVQ aStep+208(FP), SI
-	MOVQ bStep+216(FP), DI
-	MOVQ runs_len+176(FP), R8
+	MOVQ runs_base+192(FP), DX
+	MOVQ aStep+232(FP), SI
+	MOVQ bStep+240(FP), DI
+	MOVQ runs_len+200(FP), R8
 l103:
 	MOVQ b_base+24(FP), R9
 	MOVQ a_cap+16(FP), R10
@@ -2345,7 +2345,7 @@ l103:
 	LEAQ (R9)(R10*1), R9
 	MOVLQSX 0(DX), R10
 	ADDQ $8, DX
-	MOVQ length+200(FP), R11
+	MOVQ length+224(FP), R11
 l104:
 	VMOVUPS.Z 0(R9), K1, Z30
 	VBROADCASTSS 0(CX)(R10*1), Z0
@@ -2358,28 +2358,28 @@ l104:
 	JNE l103
 	MOVQ b_cap+40(FP), DX
 	MOVLQSX 4(DX), CX
-	MOVQ bias_len+104(FP), DX
+	MOVQ bias_len+128(FP), DX
 	CMPQ DX, $0
 	JEQ l105
-	MOVQ bias_base+96(FP), SI
+	MOVQ bias_base+120(FP), SI
 	MOVQ a_cap+16(FP), DI
 	LEAQ (SI)(DI*1), SI
 	VMOVUPS.Z 0(SI), K1, Z30
 	VADDPS Z30, Z31, Z31
 l105:
-	MOVQ add_len+80(FP), DX
+	MOVQ add_len+104(FP), DX
 	CMPQ DX, $0
 	JEQ l106
-	MOVQ add_base+72(FP), SI
+	MOVQ add_base+96(FP), SI
 	MOVQ a_cap+16(FP), DI
 	LEAQ (SI)(DI*1), SI
 	VMOVUPS.Z 0(SI)(CX*1), K1, Z30
 	VADDPS Z30, Z31, Z31
 l106:
-	MOVQ slopes_len+128(FP), DX
+	MOVQ slopes_len+152(FP), DX
 	CMPQ DX, $0
 	JEQ l107
-	MOVQ slopes_base+120(FP), SI
+	MOVQ slopes_base+144(FP), SI
 	MOVQ a_cap+16(FP), DI
 	LEAQ (SI)(DI*1), SI
 	VXORPS Z29, Z29, Z29
@@ -2387,7 +2387,7 @@ l106:
 	VMINPS Z29, Z31, Z28
 	VMAXPS Z29, Z31, Z31
 	VFMADD231PS Z30, Z28, Z31
-	MOVL ceiling+224(FP), DI
+	MOVL ceiling+248(FP), DI
 	VPBROADCASTD DI, Z29
 	VMINPS Z29, Z31, Z31
 l107:
@@ -2404,19 +2404,19 @@ l93:
 	VZEROUPPER
 	RET
 
-// func sumSharedAVX2(a, b, c, add, bias, slopes []float32, rows, runs []place, columns, length, aStep, bStep int, ceiling float32)
-TEXT ·sumSharedAVX2(SB), NOSPLIT, $0-228
+// func sumSharedAVX2(a, b, c, scales, add, bias, slopes []float32, rows, runs []place, columns, length, aStep, bStep int, ceiling float32)
+TEXT ·sumSharedAVX2(SB), NOSPLIT, $0-252
 	MOVQ $0, BX
 	MOVQ BX, a_cap+16(FP)
 l1:
-	MOVQ columns+192(FP), BX
+	MOVQ columns+216(FP), BX
 	CMPQ BX, $16
 	JLT l2
 	ADDQ $-16, BX
-	MOVQ BX, columns+192(FP)
-	MOVQ rows_base+144(FP), BX
+	MOVQ BX, columns+216(FP)
+	MOVQ rows_base+168(FP), BX
 	MOVQ BX, b_cap+40(FP)
-	MOVQ rows_len+152(FP), CX
+	MOVQ rows_len+176(FP), CX
 	MOVQ CX, c_cap+64(FP)
 l3:
 	MOVQ c_cap+64(FP), BX
@@ -2451,10 +2451,10 @@ l3:
 	LEAQ (SI)(R9*1), SI
 	LEAQ (DI)(R9*1), DI
 	LEAQ (R8)(R9*1), R8
-	MOVQ runs_base+168(FP), R9
-	MOVQ aStep+208(FP), R10
-	MOVQ bStep+216(FP), R11
-	MOVQ runs_len+176(FP), R12
+	MOVQ runs_base+192(FP), R9
+	MOVQ aStep+232(FP), R10
+	MOVQ bStep+240(FP), R11
+	MOVQ runs_len+200(FP), R12
 l5:
 	MOVQ b_base+24(FP), R13
 	MOVQ a_cap+16(FP), R14
@@ -2463,7 +2463,7 @@ l5:
 	LEAQ (R13)(R14*1), R13
 	MOVLQSX 0(R9), R14
 	ADDQ $8, R9
-	MOVQ length+200(FP), R15
+	MOVQ length+224(FP), R15
 l6:
 	VMOVUPS 0(R13), Y3
 	VMOVUPS 32(R13), Y2
@@ -2498,10 +2498,10 @@ l6:
 	MOVLQSX 28(R9), SI
 	MOVLQSX 36(R9), DI
 	MOVLQSX 44(R9), R8
-	MOVQ bias_len+104(FP), R9
+	MOVQ bias_len+128(FP), R9
 	CMPQ R9, $0
 	JEQ l7
-	MOVQ bias_base+96(FP), R10
+	MOVQ bias_base+120(FP), R10
 	MOVQ a_cap+16(FP), R11
 	LEAQ (R10)(R11*1), R10
 	VMOVUPS 0(R10), Y3
@@ -2519,10 +2519,10 @@ l6:
 	VADDPS Y3, Y6, Y6
 	VADDPS Y3, Y4, Y4
 l7:
-	MOVQ add_len+80(FP), R9
+	MOVQ add_len+104(FP), R9
 	CMPQ R9, $0
 	JEQ l8
-	MOVQ add_base+72(FP), R10
+	MOVQ add_base+96(FP), R10
 	MOVQ a_cap+16(FP), R11
 	LEAQ (R10)(R11*1), R10
 	VMOVUPS 0(R10)(BX*1), Y3
@@ -2550,10 +2550,10 @@ l7:
 	VMOVUPS 32(R10)(R8*1), Y3
 	VADDPS Y3, Y4, Y4
 l8:
-	MOVQ slopes_len+128(FP), R9
+	MOVQ slopes_len+152(FP), R9
 	CMPQ R9, $0
 	JEQ l9
-	MOVQ slopes_base+120(FP), R10
+	MOVQ slopes_base+144(FP), R10
 	MOVQ a_cap+16(FP), R11
 	LEAQ (R10)(R11*1), R10
 	VXORPS Y2, Y2, Y2
@@ -2595,7 +2595,7 @@ l8:
 	VMINPS Y2, Y4, Y1
 	VMAXPS Y2, Y4, Y4
 	VFMADD231PS Y3, Y1, Y4
-	MOVL ceiling+224(FP), R11
+	MOVL ceiling+248(FP), R11
 	VMOVD R11, X2
 	VPBROADCASTD X2, Y2
 	VMINPS Y2, Y15, Y15
@@ -2656,10 +2656,10 @@ l10:
 	LEAQ (CX)(DI*1), CX
 	LEAQ (DX)(DI*1), DX
 	LEAQ (SI)(DI*1), SI
-	MOVQ runs_base+168(FP), DI
-	MOVQ aStep+208(FP), R8
-	MOVQ bStep+216(FP), R9
-	MOVQ runs_len+176(FP), R10
+	MOVQ runs_base+192(FP), DI
+	MOVQ aStep+232(FP), R8
+	MOVQ bStep+240(FP), R9
+	MOVQ runs_len+200(FP), R10
 l12:
 	MOVQ b_base+24(FP), R11
 	MOVQ a_cap+16(FP), R12
@@ -2668,7 +2668,7 @@ l12:
 	LEAQ (R11)(R12*1), R11
 	MOVLQSX 0(DI), R12
 	ADDQ $8, DI
-	MOVQ length+200(FP), R13
+	MOVQ length+224(FP), R13
 l13:
 	VMOVUPS 0(R11), Y7
 	VMOVUPS 32(R11), Y6
@@ -2695,10 +2695,10 @@ l13:
 	MOVLQSX 12(DI), CX
 	MOVLQSX 20(DI), DX
 	MOVLQSX 28(DI), SI
-	MOVQ bias_len+104(FP), DI
+	MOVQ bias_len+128(FP), DI
 	CMPQ DI, $0
 	JEQ l14
-	MOVQ bias_base+96(FP), R8
+	MOVQ bias_base+120(FP), R8
 	MOVQ a_cap+16(FP), R9
 	LEAQ (R8)(R9*1), R8
 	VMOVUPS 0(R8), Y7
@@ -2712,10 +2712,10 @@ l13:
 	VADDPS Y7, Y10, Y10
 	VADDPS Y7, Y8, Y8
 l14:
-	MOVQ add_len+80(FP), DI
+	MOVQ add_len+104(FP), DI
 	CMPQ DI, $0
 	JEQ l15
-	MOVQ add_base+72(FP), R8
+	MOVQ add_base+96(FP), R8
 	MOVQ a_cap+16(FP), R9
 	LEAQ (R8)(R9*1), R8
 	VMOVUPS 0(R8)(BX*1), Y7
@@ -2735,10 +2735,10 @@ l14:
 	VMOVUPS 32(R8)(SI*1), Y7
 	VADDPS Y7, Y8, Y8
 l15:
-	MOVQ slopes_len+128(FP), DI
+	MOVQ slopes_len+152(FP), DI
 	CMPQ DI, $0
 	JEQ l16
-	MOVQ slopes_base+120(FP), R8
+	MOVQ slopes_base+144(FP), R8
 	MOVQ a_cap+16(FP), R9
 	LEAQ (R8)(R9*1), R8
 	VXORPS Y6, Y6, Y6
@@ -2768,7 +2768,7 @@ l15:
 	VMINPS Y6, Y8, Y5
 	VMAXPS Y6, Y8, Y8
 	VFMADD231PS Y7, Y5, Y8
-	MOVL ceiling+224(FP), R9
+	MOVL ceiling+248(FP), R9
 	VMOVD R9, X6
 	VPBROADCASTD X6, Y6
 	VMINPS Y6, Y15, Y15
@@ -2809,10 +2809,10 @@ l17:
 	MOVLQSX 0(CX), BX
 	MOVQ a_base+0(FP), CX
 	LEAQ (BX)(CX*1), BX
-	MOVQ runs_base+168(FP), CX
-	MOVQ aStep+208(FP), DX
-	MOVQ bStep+216(FP), SI
-	MOVQ runs_len+176(FP), DI
+	MOVQ runs_base+192(FP), CX
+	MOVQ aStep+232(FP), DX
+	MOVQ bStep+240(FP), SI
+	MOVQ runs_len+200(FP), DI
 l19:
 	MOVQ b_base+24(FP), R8
 	MOVQ a_cap+16(FP), R9
@@ -2821,7 +2821,7 @@ l19:
 	LEAQ (R8)(R9*1), R8
 	MOVLQSX 0(CX), R9
 	ADDQ $8, CX
-	MOVQ length+200(FP), R10
+	MOVQ length+224(FP), R10
 l20:
 	VMOVUPS 0(R8), Y13
 	VMOVUPS 32(R8), Y12
@@ -2836,10 +2836,10 @@ l20:
 	JNE l19
 	MOVQ b_cap+40(FP), CX
 	MOVLQSX 4(CX), BX
-	MOVQ bias_len+104(FP), CX
+	MOVQ bias_len+128(FP), CX
 	CMPQ CX, $0
 	JEQ l21
-	MOVQ bias_base+96(FP), DX
+	MOVQ bias_base+120(FP), DX
 	MOVQ a_cap+16(FP), SI
 	LEAQ (DX)(SI*1), DX
 	VMOVUPS 0(DX), Y13
@@ -2847,10 +2847,10 @@ l20:
 	VMOVUPS 32(DX), Y13
 	VADDPS Y13, Y14, Y14
 l21:
-	MOVQ add_len+80(FP), CX
+	MOVQ add_len+104(FP), CX
 	CMPQ CX, $0
 	JEQ l22
-	MOVQ add_base+72(FP), DX
+	MOVQ add_base+96(FP), DX
 	MOVQ a_cap+16(FP), SI
 	LEAQ (DX)(SI*1), DX
 	VMOVUPS 0(DX)(BX*1), Y13
@@ -2858,10 +2858,10 @@ l21:
 	VMOVUPS 32(DX)(BX*1), Y13
 	VADDPS Y13, Y14, Y14
 l22:
-	MOVQ slopes_len+128(FP), CX
+	MOVQ slopes_len+152(FP), CX
 	CMPQ CX, $0
 	JEQ l23
-	MOVQ slopes_base+120(FP), DX
+	MOVQ slopes_base+144(FP), DX
 	MOVQ a_cap+16(FP), SI
 	LEAQ (DX)(SI*1), DX
 	VXORPS Y12, Y12, Y12
@@ -2873,7 +2873,7 @@ l22:
 	VMINPS Y12, Y14, Y11
 	VMAXPS Y12, Y14, Y14
 	VFMADD231PS Y13, Y11, Y14
-	MOVL ceiling+224(FP), SI
+	MOVL ceiling+248(FP), SI
 	VMOVD SI, X12
 	VPBROADCASTD X12, Y12
 	VMINPS Y12, Y15, Y15
@@ -2895,14 +2895,14 @@ l18:
 	JMP l1
 l2:
 l24:
-	MOVQ columns+192(FP), BX
+	MOVQ columns+216(FP), BX
 	CMPQ BX, $8
 	JLT l25
 	ADDQ $-8, BX
-	MOVQ BX, columns+192(FP)
-	MOVQ rows_base+144(FP), BX
+	MOVQ BX, columns+216(FP)
+	MOVQ rows_base+168(FP), BX
 	MOVQ BX, b_cap+40(FP)
-	MOVQ rows_len+152(FP), CX
+	MOVQ rows_len+176(FP), CX
 	MOVQ CX, c_cap+64(FP)
 l26:
 	MOVQ c_cap+64(FP), BX
@@ -2931,10 +2931,10 @@ l26:
 	LEAQ (SI)(R9*1), SI
 	LEAQ (DI)(R9*1), DI
 	LEAQ (R8)(R9*1), R8
-	MOVQ runs_base+168(FP), R9
-	MOVQ aStep+208(FP), R10
-	MOVQ bStep+216(FP), R11
-	MOVQ runs_len+176(FP), R12
+	MOVQ runs_base+192(FP), R9
+	MOVQ aStep+232(FP), R10
+	MOVQ bStep+240(FP), R11
+	MOVQ runs_len+200(FP), R12
 l28:
 	MOVQ b_base+24(FP), R13
 	MOVQ a_cap+16(FP), R14
@@ -2943,7 +2943,7 @@ l28:
 	LEAQ (R13)(R14*1), R13
 	MOVLQSX 0(R9), R14
 	ADDQ $8, R9
-	MOVQ length+200(FP), R15
+	MOVQ length+224(FP), R15
 l29:
 	VMOVUPS 0(R13), Y9
 	VBROADCASTSS 0(BX)(R14*1), Y0
@@ -2971,10 +2971,10 @@ l29:
 	MOVLQSX 28(R9), SI
 	MOVLQSX 36(R9), DI
 	MOVLQSX 44(R9), R8
-	MOVQ bias_len+104(FP), R9
+	MOVQ bias_len+128(FP), R9
 	CMPQ R9, $0
 	JEQ l30
-	MOVQ bias_base+96(FP), R10
+	MOVQ bias_base+120(FP), R10
 	MOVQ a_cap+16(FP), R11
 	LEAQ (R10)(R11*1), R10
 	VMOVUPS 0(R10), Y9
@@ -2985,10 +2985,10 @@ l29:
 	VADDPS Y9, Y11, Y11
 	VADDPS Y9, Y10, Y10
 l30:
-	MOVQ add_len+80(FP), R9
+	MOVQ add_len+104(FP), R9
 	CMPQ R9, $0
 	JEQ l31
-	MOVQ add_base+72(FP), R10
+	MOVQ add_base+96(FP), R10
 	MOVQ a_cap+16(FP), R11
 	LEAQ (R10)(R11*1), R10
 	VMOVUPS 0(R10)(BX*1), Y9
@@ -3004,10 +3004,10 @@ l30:
 	VMOVUPS 0(R10)(R8*1), Y9
 	VADDPS Y9, Y10, Y10
 l31:
-	MOVQ slopes_len+128(FP), R9
+	MOVQ slopes_len+152(FP), R9
 	CMPQ R9, $0
 	JEQ l32
-	MOVQ slopes_base+120(FP), R10
+	MOVQ slopes_base+144(FP), R10
 	MOVQ a_cap+16(FP), R11
 	LEAQ (R10)(R11*1), R10
 	VXORPS Y8, Y8, Y8
@@ -3030,7 +3030,7 @@ l31:
 	VMINPS Y8, Y10, Y7
 	VMAXPS Y8, Y10, Y10
 	VFMADD231PS Y9, Y7, Y10
-	MOVL ceiling+224(FP), R11
+	MOVL ceiling+248(FP), R11
 	VMOVD R11, X8
 	VPBROADCASTD X8, Y8
 	VMINPS Y8, Y15, Y15
@@ -3075,10 +3075,10 @@ l33:
 	LEAQ (CX)(DI*1), CX
 	LEAQ (DX)(DI*1), DX
 	LEAQ (SI)(DI*1), SI
-	MOVQ runs_base+168(FP), DI
-	MOVQ aStep+208(FP), R8
-	MOVQ bStep+216(FP), R9
-	MOVQ runs_len+176(FP), R10
+	MOVQ runs_base+192(FP), DI
+	MOVQ aStep+232(FP), R8
+	MOVQ bStep+240(FP), R9
+	MOVQ runs_len+200(FP), R10
 l35:
 	MOVQ b_base+24(FP), R11
 	MOVQ a_cap+16(FP), R12
@@ -3087,7 +3087,7 @@ l35:
 	LEAQ (R11)(R12*1), R11
 	MOVLQSX 0(DI), R12
 	ADDQ $8, DI
-	MOVQ length+200(FP), R13
+	MOVQ length+224(FP), R13
 l36:
 	VMOVUPS 0(R11), Y11
 	VBROADCASTSS 0(BX)(R12*1), Y0
@@ -3109,10 +3109,10 @@ l36:
 	MOVLQSX 12(DI), CX
 	MOVLQSX 20(DI), DX
 	MOVLQSX 28(DI), SI
-	MOVQ bias_len+104(FP), DI
+	MOVQ bias_len+128(FP), DI
 	CMPQ DI, $0
 	JEQ l37
-	MOVQ bias_base+96(FP), R8
+	MOVQ bias_base+120(FP), R8
 	MOVQ a_cap+16(FP), R9
 	LEAQ (R8)(R9*1), R8
 	VMOVUPS 0(R8), Y11
@@ -3121,10 +3121,10 @@ l36:
 	VADDPS Y11, Y13, Y13
 	VADDPS Y11, Y12, Y12
 l37:
-	MOVQ add_len+80(FP), DI
+	MOVQ add_len+104(FP), DI
 	CMPQ DI, $0
 	JEQ l38
-	MOVQ add_base+72(FP), R8
+	MOVQ add_base+96(FP), R8
 	MOVQ a_cap+16(FP), R9
 	LEAQ (R8)(R9*1), R8
 	VMOVUPS 0(R8)(BX*1), Y11
@@ -3136,10 +3136,10 @@ l37:
 	VMOVUPS 0(R8)(SI*1), Y11
 	VADDPS Y11, Y12, Y12
 l38:
-	MOVQ slopes_len+128(FP), DI
+	MOVQ slopes_len+152(FP), DI
 	CMPQ DI, $0
 	JEQ l39
-	MOVQ slopes_base+120(FP), R8
+	MOVQ slopes_base+144(FP), R8
 	MOVQ a_cap+16(FP), R9
 	LEAQ (R8)(R9*1), R8
 	VXORPS Y10, Y10, Y10
@@ -3156,7 +3156,7 @@ l38:
 	VMINPS Y10, Y12, Y9
 	VMAXPS Y10, Y12, Y12
 	VFMADD231PS Y11, Y9, Y12
-	MOVL ceiling+224(FP), R9
+	MOVL ceiling+248(FP), R9
 	VMOVD R9, X10
 	VPBROADCASTD X10, Y10
 	VMINPS Y10, Y15, Y15
@@ -3188,10 +3188,10 @@ l40:
 	MOVLQSX 0(CX), BX
 	MOVQ a_base+0(FP), CX
 	LEAQ (BX)(CX*1), BX
-	MOVQ runs_base+168(FP), CX
-	MOVQ aStep+208(FP), DX
-	MOVQ bStep+216(FP), SI
-	MOVQ runs_len+176(FP), DI
+	MOVQ runs_base+192(FP), CX
+	MOVQ aStep+232(FP), DX
+	MOVQ bStep+240(FP), SI
+	MOVQ runs_len+200(FP), DI
 l42:
 	MOVQ b_base+24(FP), R8
 	MOVQ a_cap+16(FP), R9
@@ -3200,7 +3200,7 @@ l42:
 	LEAQ (R8)(R9*1), R8
 	MOVLQSX 0(CX), R9
 	ADDQ $8, CX
-	MOVQ length+200(FP), R10
+	MOVQ length+224(FP), R10
 l43:
 	VMOVUPS 0(R8), Y14
 	VBROADCASTSS 0(BX)(R9*1), Y0
@@ -3213,28 +3213,28 @@ l43:
 	JNE l42
 	MOVQ b_cap+40(FP), CX
 	MOVLQSX 4(CX), BX
-	MOVQ bias_len+104(FP), CX
+	MOVQ bias_len+128(FP), CX
 	CMPQ CX, $0
 	JEQ l44
-	MOVQ bias_base+96(FP), DX
+	MOVQ bias_base+120(FP), DX
 	MOVQ a_cap+16(FP), SI
 	LEAQ (DX)(SI*1), DX
 	VMOVUPS 0(DX), Y14
 	VADDPS Y14, Y15, Y15
 l44:
-	MOVQ add_len+80(FP), CX
+	MOVQ add_len+104(FP), CX
 	CMPQ CX, $0
 	JEQ l45
-	MOVQ add_base+72(FP), DX
+	MOVQ add_base+96(FP), DX
 	MOVQ a_cap+16(FP), SI
 	LEAQ (DX)(SI*1), DX
 	VMOVUPS 0(DX)(BX*1), Y14
 	VADDPS Y14, Y15, Y15
 l45:
-	MOVQ slopes_len+128(FP), CX
+	MOVQ slopes_len+152(FP), CX
 	CMPQ CX, $0
 	JEQ l46
-	MOVQ slopes_base+120(FP), DX
+	MOVQ slopes_base+144(FP), DX
 	MOVQ a_cap+16(FP), SI
 	LEAQ (DX)(SI*1), DX
 	VXORPS Y13, Y13, Y13
@@ -3242,7 +3242,7 @@ l45:
 	VMINPS Y13, Y15, Y12
 	VMAXPS Y13, Y15, Y15
 	VFMADD231PS Y14, Y12, Y15
-	MOVL ceiling+224(FP), SI
+	MOVL ceiling+248(FP), SI
 	VMOVD SI, X13
 	VPBROADCASTD X13, Y13
 	VMINPS Y13, Y15, Y15
@@ -3261,7 +3261,7 @@ l41:
 	MOVQ BX, a_cap+16(FP)
 	JMP l24
 l25:
-	MOVQ columns+192(FP), BX
+	MOVQ columns+216(FP), BX
 	CMPQ BX, $0
 	JEQ l47
 	VMOVD BX, X14
@@ -3270,9 +3270,9 @@ l25:
 	VMOVQ AX, X15
 	VPMOVZXBD X15, Y15
 	VPCMPGTD Y15, Y14, Y15
-	MOVQ rows_base+144(FP), CX
+	MOVQ rows_base+168(FP), CX
 	MOVQ CX, b_cap+40(FP)
-	MOVQ rows_len+152(FP), DX
+	MOVQ rows_len+176(FP), DX
 	MOVQ DX, c_cap+64(FP)
 l48:
 	MOVQ c_cap+64(FP), CX
@@ -3298,10 +3298,10 @@ l48:
 	LEAQ (SI)(R9*1), SI
 	LEAQ (DI)(R9*1), DI
 	LEAQ (R8)(R9*1), R8
-	MOVQ runs_base+168(FP), R9
-	MOVQ aStep+208(FP), R10
-	MOVQ bStep+216(FP), R11
-	MOVQ runs_len+176(FP), R12
+	MOVQ runs_base+192(FP), R9
+	MOVQ aStep+232(FP), R10
+	MOVQ bStep+240(FP), R11
+	MOVQ runs_len+200(FP), R12
 l50:
 	MOVQ b_base+24(FP), R13
 	MOVQ a_cap+16(FP), R14
@@ -3310,7 +3310,7 @@ l50:
 	LEAQ (R13)(R14*1), R13
 	MOVLQSX 0(R9), R14
 	ADDQ $8, R9
-	MOVQ length+200(FP), R15
+	MOVQ length+224(FP), R15
 l51:
 	VMASKMOVPS 0(R13), Y15, Y9
 	VBROADCASTSS 0(CX)(R14*1), Y0
@@ -3335,10 +3335,10 @@ l51:
 	MOVLQSX 20(R9), SI
 	MOVLQSX 28(R9), DI
 	MOVLQSX 36(R9), R8
-	MOVQ bias_len+104(FP), R9
+	MOVQ bias_len+128(FP), R9
 	CMPQ R9, $0
 	JEQ l52
-	MOVQ bias_base+96(FP), R10
+	MOVQ bias_base+120(FP), R10
 	MOVQ a_cap+16(FP), R11
 	LEAQ (R10)(R11*1), R10
 	VMASKMOVPS 0(R10), Y15, Y9
@@ -3348,10 +3348,10 @@ l51:
 	VADDPS Y9, Y11, Y11
 	VADDPS Y9, Y10, Y10
 l52:
-	MOVQ add_len+80(FP), R9
+	MOVQ add_len+104(FP), R9
 	CMPQ R9, $0
 	JEQ l53
-	MOVQ add_base+72(FP), R10
+	MOVQ add_base+96(FP), R10
 	MOVQ a_cap+16(FP), R11
 	LEAQ (R10)(R11*1), R10
 	VMASKMOVPS 0(R10)(CX*1), Y15, Y9
@@ -3365,10 +3365,10 @@ l52:
 	VMASKMOVPS 0(R10)(R8*1), Y15, Y9
 	VADDPS Y9, Y10, Y10
 l53:
-	MOVQ slopes_len+128(FP), R9
+	MOVQ slopes_len+152(FP), R9
 	CMPQ R9, $0
 	JEQ l54
-	MOVQ slopes_base+120(FP), R10
+	MOVQ slopes_base+144(FP), R10
 	MOVQ a_cap+16(FP), R11
 	LEAQ (R10)(R11*1), R10
 	VXORPS Y8, Y8, Y8
@@ -3388,7 +3388,7 @@ l53:
 	VMINPS Y8, Y10, Y7
 	VMAXPS Y8, Y10, Y10
 	VFMADD231PS Y9, Y7, Y10
-	MOVL ceiling+224(FP), R11
+	MOVL ceiling+248(FP), R11
 	VMOVD R11, X8
 	VPBROADCASTD X8, Y8
 	VMINPS Y8, Y14, Y14
@@ -3422,10 +3422,10 @@ l55:
 	MOVLQSX 0(DX), CX
 	MOVQ a_base+0(FP), DX
 	LEAQ (CX)(DX*1), CX
-	MOVQ runs_base+168(FP), DX
-	MOVQ aStep+208(FP), SI
-	MOVQ bStep+216(FP), DI
-	MOVQ runs_len+176(FP), R8
+	MOVQ runs_base+192(FP), DX
+	MOVQ aStep+232(FP), SI
+	MOVQ bStep+240(FP), DI
+	MOVQ runs_len+200(FP), R8
 l57:
 	MOVQ b_base+24(FP), R9
 	MOVQ a_cap+16(FP), R10
@@ -3434,7 +3434,7 @@ l57:
 	LEAQ (R9)(R10*1), R9
 	MOVLQSX 0(DX), R10
 	ADDQ $8, DX
-	MOVQ length+200(FP), R11
+	MOVQ length+224(FP), R11
 l58:
 	VMASKMOVPS 0(R9), Y15, Y13
 	VBROADCASTSS 0(CX)(R10*1), Y0
@@ -3447,28 +3447,28 @@ l58:
 	JNE l57
 	MOVQ b_cap+40(FP), DX
 	MOVLQSX 4(DX), CX
-	MOVQ bias_len+104(FP), DX
+	MOVQ bias_len+128(FP), DX
 	CMPQ DX, $0
 	JEQ l59
-	MOVQ bias_base+96(FP), SI
+	MOVQ bias_base+120(FP), SI
 	MOVQ a_cap+16(FP), DI
 	LEAQ (SI)(DI*1), SI
 	VMASKMOVPS 0(SI), Y15, Y13
 	VADDPS Y13, Y14, Y14
 l59:
-	MOVQ add_len+80(FP), DX
+	MOVQ add_len+104(FP), DX
 	CMPQ DX, $0
 	JEQ l60
-	MOVQ add_base+72(FP), SI
+	MOVQ add_base+96(FP), SI
 	MOVQ a_cap+16(FP), DI
 	LEAQ (SI)(DI*1), SI
 	VMASKMOVPS 0(SI)(CX*1), Y15, Y13
 	VADDPS Y13, Y14, Y14
 l60:
-	MOVQ slopes_len+128(FP), DX
+	MOVQ slopes_len+152(FP), DX
 	CMPQ DX, $0
 	JEQ l61
-	MOVQ slopes_base+120(FP), SI
+	MOVQ slopes_base+144(FP), SI
 	MOVQ a_cap+16(FP), DI
 	LEAQ (SI)(DI*1), SI
 	VXORPS Y12, Y12, Y12
@@ -3476,7 +3476,7 @@ l60:
 	VMINPS Y12, Y14, Y11
 	VMAXPS Y12, Y14, Y14
 	VFMADD231PS Y13, Y11, Y14
-	MOVL ceiling+224(FP), DI
+	MOVL ceiling+248(FP), DI
 	VMOVD DI, X12
 	VPBROADCASTD X12, Y12
 	VMINPS Y12, Y14, Y14
@@ -3494,19 +3494,19 @@ l47:
 	VZEROUPPER
 	RET
 
-// func sumSharedSSE2(a, b, c, add, bias, slopes []float32, rows, runs []place, columns, length, aStep, bStep int, ceiling float32)
-TEXT ·sumSharedSSE2(SB), NOSPLIT, $0-228
+// func sumSharedSSE2(a, b, c, scales, add, bias, slopes []float32, rows, runs []place, columns, length, aStep, bStep int, ceiling float32)
+TEXT ·sumSharedSSE2(SB), NOSPLIT, $0-252
 	MOVQ $0, BX
 	MOVQ BX, a_cap+16(FP)
 l1:
-	MOVQ columns+192(FP), BX
+	MOVQ columns+216(FP), BX
 	CMPQ BX, $8
 	JLT l2
 	ADDQ $-8, BX
-	MOVQ BX, columns+192(FP)
-	MOVQ rows_base+144(FP), BX
+	MOVQ BX, columns+216(FP)
+	MOVQ rows_base+168(FP), BX
 	MOVQ BX, b_cap+40(FP)
-	MOVQ rows_len+152(FP), CX
+	MOVQ rows_len+176(FP), CX
 	MOVQ CX, c_cap+64(FP)
 l3:
 	MOVQ c_cap+64(FP), BX
@@ -3541,10 +3541,10 @@ l3:
 	LEAQ (SI)(R9*1), SI
 	LEAQ (DI)(R9*1), DI
 	LEAQ (R8)(R9*1), R8
-	MOVQ runs_base+168(FP), R9
-	MOVQ aStep+208(FP), R10
-	MOVQ bStep+216(FP), R11
-	MOVQ runs_len+176(FP), R12
+	MOVQ runs_base+192(FP), R9
+	MOVQ aStep+232(FP), R10
+	MOVQ bStep+240(FP), R11
+	MOVQ runs_len+200(FP), R12
 l5:
 	MOVQ b_base+24(FP), R13
 	MOVQ a_cap+16(FP), R14
@@ -3553,7 +3553,7 @@ l5:
 	LEAQ (R13)(R14*1), R13
 	MOVLQSX 0(R9), R14
 	ADDQ $8, R9
-	MOVQ length+200(FP), R15
+	MOVQ length+224(FP), R15
 l6:
 	MOVUPS 0(R13), X2
 	MOVUPS 16(R13), X1
@@ -3618,10 +3618,10 @@ l6:
 	MOVLQSX 28(R9), SI
 	MOVLQSX 36(R9), DI
 	MOVLQSX 44(R9), R8
-	MOVQ bias_len+104(FP), R9
+	MOVQ bias_len+128(FP), R9
 	CMPQ R9, $0
 	JEQ l7
-	MOVQ bias_base+96(FP), R10
+	MOVQ bias_base+120(FP), R10
 	MOVQ a_cap+16(FP), R11
 	LEAQ (R10)(R11*1), R10
 	MOVUPS 0(R10), X2
@@ -3639,10 +3639,10 @@ l6:
 	ADDPS X2, X5
 	ADDPS X2, X3
 l7:
-	MOVQ add_len+80(FP), R9
+	MOVQ add_len+104(FP), R9
 	CMPQ R9, $0
 	JEQ l8
-	MOVQ add_base+72(FP), R10
+	MOVQ add_base+96(FP), R10
 	MOVQ a_cap+16(FP), R11
 	LEAQ (R10)(R11*1), R10
 	MOVUPS 0(R10)(BX*1), X2
@@ -3670,10 +3670,10 @@ l7:
 	MOVUPS 16(R10)(R8*1), X2
 	ADDPS X2, X3
 l8:
-	MOVQ slopes_len+128(FP), R9
+	MOVQ slopes_len+152(FP), R9
 	CMPQ R9, $0
 	JEQ l9
-	MOVQ slopes_base+120(FP), R10
+	MOVQ slopes_base+144(FP), R10
 	MOVQ a_cap+16(FP), R11
 	LEAQ (R10)(R11*1), R10
 	XORPS X1, X1
@@ -3751,7 +3751,7 @@ l8:
 	MOVAPS X0, X15
 	MULPS X2, X15
 	ADDPS X15, X3
-	MOVL ceiling+224(FP), R11
+	MOVL ceiling+248(FP), R11
 	MOVL R11, X1
 	PSHUFL $0, X1, X1
 	MINPS X1, X14
@@ -3812,10 +3812,10 @@ l10:
 	LEAQ (CX)(DI*1), CX
 	LEAQ (DX)(DI*1), DX
 	LEAQ (SI)(DI*1), SI
-	MOVQ runs_base+168(FP), DI
-	MOVQ aStep+208(FP), R8
-	MOVQ bStep+216(FP), R9
-	MOVQ runs_len+176(FP), R10
+	MOVQ runs_base+192(FP), DI
+	MOVQ aStep+232(FP), R8
+	MOVQ bStep+240(FP), R9
+	MOVQ runs_len+200(FP), R10
 l12:
 	MOVQ b_base+24(FP), R11
 	MOVQ a_cap+16(FP), R12
@@ -3824,7 +3824,7 @@ l12:
 	LEAQ (R11)(R12*1), R11
 	MOVLQSX 0(DI), R12
 	ADDQ $8, DI
-	MOVQ length+200(FP), R13
+	MOVQ length+224(FP), R13
 l13:
 	MOVUPS 0(R11), X6
 	MOVUPS 16(R11), X5
@@ -3871,10 +3871,10 @@ l13:
 	MOVLQSX 12(DI), CX
 	MOVLQSX 20(DI), DX
 	MOVLQSX 28(DI), SI
-	MOVQ bias_len+104(FP), DI
+	MOVQ bias_len+128(FP), DI
 	CMPQ DI, $0
 	JEQ l14
-	MOVQ bias_base+96(FP), R8
+	MOVQ bias_base+120(FP), R8
 	MOVQ a_cap+16(FP), R9
 	LEAQ (R8)(R9*1), R8
 	MOVUPS 0(R8), X6
@@ -3888,10 +3888,10 @@ l13:
 	ADDPS X6, X9
 	ADDPS X6, X7
 l14:
-	MOVQ add_len+80(FP), DI
+	MOVQ add_len+104(FP), DI
 	CMPQ DI, $0
 	JEQ l15
-	MOVQ add_base+72(FP), R8
+	MOVQ add_base+96(FP), R8
 	MOVQ a_cap+16(FP), R9
 	LEAQ (R8)(R9*1), R8
 	MOVUPS 0(R8)(BX*1), X6
@@ -3911,10 +3911,10 @@ l14:
 	MOVUPS 16(R8)(SI*1), X6
 	ADDPS X6, X7
 l15:
-	MOVQ slopes_len+128(FP), DI
+	MOVQ slopes_len+152(FP), DI
 	CMPQ DI, $0
 	JEQ l16
-	MOVQ slopes_base+120(FP), R8
+	MOVQ slopes_base+144(FP), R8
 	MOVQ a_cap+16(FP), R9
 	LEAQ (R8)(R9*1), R8
 	XORPS X5, X5
@@ -3968,7 +3968,7 @@ l15:
 	MOVAPS X4, X15
 	MULPS X6, X15
 	ADDPS X15, X7
-	MOVL ceiling+224(FP), R9
+	MOVL ceiling+248(FP), R9
 	MOVL R9, X5
 	PSHUFL $0, X5, X5
 	MINPS X5, X14
@@ -4009,10 +4009,10 @@ l17:
 	MOVLQSX 0(CX), BX
 	MOVQ a_base+0(FP), CX
 	LEAQ (BX)(CX*1), BX
-	MOVQ runs_base+168(FP), CX
-	MOVQ aStep+208(FP), DX
-	MOVQ bStep+216(FP), SI
-	MOVQ runs_len+176(FP), DI
+	MOVQ runs_base+192(FP), CX
+	MOVQ aStep+232(FP), DX
+	MOVQ bStep+240(FP), SI
+	MOVQ runs_len+200(FP), DI
 l19:
 	MOVQ b_base+24(FP), R8
 	MOVQ a_cap+16(FP), R9
@@ -4021,7 +4021,7 @@ l19:
 	LEAQ (R8)(R9*1), R8
 	MOVLQSX 0(CX), R9
 	ADDQ $8, CX
-	MOVQ length+200(FP), R10
+	MOVQ length+224(FP), R10
 l20:
 	MOVUPS 0(R8), X12
 	MOVUPS 16(R8), X11
@@ -4041,10 +4041,10 @@ l20:
 	JNE l19
 	MOVQ b_cap+40(FP), CX
 	MOVLQSX 4(CX), BX
-	MOVQ bias_len+104(FP), CX
+	MOVQ bias_len+128(FP), CX
 	CMPQ CX, $0
 	JEQ l21
-	MOVQ bias_base+96(FP), DX
+	MOVQ bias_base+120(FP), DX
 	MOVQ a_cap+16(FP), SI
 	LEAQ (DX)(SI*1), DX
 	MOVUPS 0(DX), X12
@@ -4052,10 +4052,10 @@ l20:
 	MOVUPS 16(DX), X12
 	ADDPS X12, X13
 l21:
-	MOVQ add_len+80(FP), CX
+	MOVQ add_len+104(FP), CX
 	CMPQ CX, $0
 	JEQ l22
-	MOVQ add_base+72(FP), DX
+	MOVQ add_base+96(FP), DX
 	MOVQ a_cap+16(FP), SI
 	LEAQ (DX)(SI*1), DX
 	MOVUPS 0(DX)(BX*1), X12
@@ -4063,10 +4063,10 @@ l21:
 	MOVUPS 16(DX)(BX*1), X12
 	ADDPS X12, X13
 l22:
-	MOVQ slopes_len+128(FP), CX
+	MOVQ slopes_len+152(FP), CX
 	CMPQ CX, $0
 	JEQ l23
-	MOVQ slopes_base+120(FP), DX
+	MOVQ slopes_base+144(FP), DX
 	MOVQ a_cap+16(FP), SI
 	LEAQ (DX)(SI*1), DX
 	XORPS X11, X11
@@ -4084,7 +4084,7 @@ l22:
 	MOVAPS X10, X15
 	MULPS X12, X15
 	ADDPS X15, X13
-	MOVL ceiling+224(FP), SI
+	MOVL ceiling+248(FP), SI
 	MOVL SI, X11
 	PSHUFL $0, X11, X11
 	MINPS X11, X14
@@ -4106,14 +4106,14 @@ l18:
 	JMP l1
 l2:
 l24:
-	MOVQ columns+192(FP), BX
+	MOVQ columns+216(FP), BX
 	CMPQ BX, $4
 	JLT l25
 	ADDQ $-4, BX
-	MOVQ BX, columns+192(FP)
-	MOVQ rows_base+144(FP), BX
+	MOVQ BX, columns+216(FP)
+	MOVQ rows_base+168(FP), BX
 	MOVQ BX, b_cap+40(FP)
-	MOVQ rows_len+152(FP), CX
+	MOVQ rows_len+176(FP), CX
 	MOVQ CX, c_cap+64(FP)
 l26:
 	MOVQ c_cap+64(FP), BX
@@ -4142,10 +4142,10 @@ l26:
 	LEAQ (SI)(R9*1), SI
 	LEAQ (DI)(R9*1), DI
 	LEAQ (R8)(R9*1), R8
-	MOVQ runs_base+168(FP), R9
-	MOVQ aStep+208(FP), R10
-	MOVQ bStep+216(FP), R11
-	MOVQ runs_len+176(FP), R12
+	MOVQ runs_base+192(FP), R9
+	MOVQ aStep+232(FP), R10
+	MOVQ bStep+240(FP), R11
+	MOVQ runs_len+200(FP), R12
 l28:
 	MOVQ b_base+24(FP), R13
 	MOVQ a_cap+16(FP), R14
@@ -4154,7 +4154,7 @@ l28:
 	LEAQ (R13)(R14*1), R13
 	MOVLQSX 0(R9), R14
 	ADDQ $8, R9
-	MOVQ length+200(FP), R15
+	MOVQ length+224(FP), R15
 l29:
 	MOVUPS 0(R13), X8
 	MOVSS 0(BX)(R14*1), X0
@@ -4200,10 +4200,10 @@ l29:
 	MOVLQSX 28(R9), SI
 	MOVLQSX 36(R9), DI
 	MOVLQSX 44(R9), R8
-	MOVQ bias_len+104(FP), R9
+	MOVQ bias_len+128(FP), R9
 	CMPQ R9, $0
 	JEQ l30
-	MOVQ bias_base+96(FP), R10
+	MOVQ bias_base+120(FP), R10
 	MOVQ a_cap+16(FP), R11
 	LEAQ (R10)(R11*1), R10
 	MOVUPS 0(R10), X8
@@ -4214,10 +4214,10 @@ l29:
 	ADDPS X8, X10
 	ADDPS X8, X9
 l30:
-	MOVQ add_len+80(FP), R9
+	MOVQ add_len+104(FP), R9
 	CMPQ R9, $0
 	JEQ l31
-	MOVQ add_base+72(FP), R10
+	MOVQ add_base+96(FP), R10
 	MOVQ a_cap+16(FP), R11
 	LEAQ (R10)(R11*1), R10
 	MOVUPS 0(R10)(BX*1), X8
@@ -4233,10 +4233,10 @@ l30:
 	MOVUPS 0(R10)(R8*1), X8
 	ADDPS X8, X9
 l31:
-	MOVQ slopes_len+128(FP), R9
+	MOVQ slopes_len+152(FP), R9
 	CMPQ R9, $0
 	JEQ l32
-	MOVQ slopes_base+120(FP), R10
+	MOVQ slopes_base+144(FP), R10
 	MOVQ a_cap+16(FP), R11
 	LEAQ (R10)(R11*1), R10
 	XORPS X7, X7
@@ -4277,7 +4277,7 @@ l31:
 	MOVAPS X6, X15
 	MULPS X8, X15
 	ADDPS X15, X9
-	MOVL ceiling+224(FP), R11
+	MOVL ceiling+248(FP), R11
 	MOVL R11, X7
 	PSHUFL $0, X7, X7
 	MINPS X7, X14
@@ -4322,10 +4322,10 @@ l33:
 	LEAQ (CX)(DI*1), CX
 	LEAQ (DX)(DI*1), DX
 	LEAQ (SI)(DI*1), SI
-	MOVQ runs_base+168(FP), DI
-	MOVQ aStep+208(FP), R8
-	MOVQ bStep+216(FP), R9
-	MOVQ runs_len+176(FP), R10
+	MOVQ runs_base+192(FP), DI
+	MOVQ aStep+232(FP), R8
+	MOVQ bStep+240(FP), R9
+	MOVQ runs_len+200(FP), R10
 l35:
 	MOVQ b_base+24(FP), R11
 	MOVQ a_cap+16(FP), R12
@@ -4334,7 +4334,7 @@ l35:
 	LEAQ (R11)(R12*1), R11
 	MOVLQSX 0(DI), R12
 	ADDQ $8, DI
-	MOVQ length+200(FP), R13
+	MOVQ length+224(FP), R13
 l36:
 	MOVUPS 0(R11), X10
 	MOVSS 0(BX)(R12*1), X0
@@ -4368,10 +4368,10 @@ l36:
 	MOVLQSX 12(DI), CX
 	MOVLQSX 20(DI), DX
 	MOVLQSX 28(DI), SI
-	MOVQ bias_len+104(FP), DI
+	MOVQ bias_len+128(FP), DI
 	CMPQ DI, $0
 	JEQ l37
-	MOVQ bias_base+96(FP), R8
+	MOVQ bias_base+120(FP), R8
 	MOVQ a_cap+16(FP), R9
 	LEAQ (R8)(R9*1), R8
 	MOVUPS 0(R8), X10
@@ -4380,10 +4380,10 @@ l36:
 	ADDPS X10, X12
 	ADDPS X10, X11
 l37:
-	MOVQ add_len+80(FP), DI
+	MOVQ add_len+104(FP), DI
 	CMPQ DI, $0
 	JEQ l38
-	MOVQ add_base+72(FP), R8
+	MOVQ add_base+96(FP), R8
 	MOVQ a_cap+16(FP), R9
 	LEAQ (R8)(R9*1), R8
 	MOVUPS 0(R8)(BX*1), X10
@@ -4395,10 +4395,10 @@ l37:
 	MOVUPS 0(R8)(SI*1), X10
 	ADDPS X10, X11
 l38:
-	MOVQ slopes_len+128(FP), DI
+	MOVQ slopes_len+152(FP), DI
 	CMPQ DI, $0
 	JEQ l39
-	MOVQ slopes_base+120(FP), R8
+	MOVQ slopes_base+144(FP), R8
 	MOVQ a_cap+16(FP), R9
 	LEAQ (R8)(R9*1), R8
 	XORPS X9, X9
@@ -4427,7 +4427,7 @@ l38:
 	MOVAPS X8, X15
 	MULPS X10, X15
 	ADDPS X15, X11
-	MOVL ceiling+224(FP), R9
+	MOVL ceiling+248(FP), R9
 	MOVL R9, X9
 	PSHUFL $0, X9, X9
 	MINPS X9, X14
@@ -4459,10 +4459,10 @@ l40:
 	MOVLQSX 0(CX), BX
 	MOVQ a_base+0(FP), CX
 	LEAQ (BX)(CX*1), BX
-	MOVQ runs_base+168(FP), CX
-	MOVQ aStep+208(FP), DX
-	MOVQ bStep+216(FP), SI
-	MOVQ runs_len+176(FP), DI
+	MOVQ runs_base+192(FP), CX
+	MOVQ aStep+232(FP), DX
+	MOVQ bStep+240(FP), SI
+	MOVQ runs_len+200(FP), DI
 l42:
 	MOVQ b_base+24(FP), R8
 	MOVQ a_cap+16(FP), R9
@@ -4471,7 +4471,7 @@ l42:
 	LEAQ (R8)(R9*1), R8
 	MOVLQSX 0(CX), R9
 	ADDQ $8, CX
-	MOVQ length+200(FP), R10
+	MOVQ length+224(FP), R10
 l43:
 	MOVUPS 0(R8), X13
 	MOVSS 0(BX)(R9*1), X0
@@ -4487,28 +4487,28 @@ l43:
 	JNE l42
 	MOVQ b_cap+40(FP), CX
 	MOVLQSX 4(CX), BX
-	MOVQ bias_len+104(FP), CX
+	MOVQ bias_len+128(FP), CX
 	CMPQ CX, $0
 	JEQ l44
-	MOVQ bias_base+96(FP), DX
+	MOVQ bias_base+120(FP), DX
 	MOVQ a_cap+16(FP), SI
 	LEAQ (DX)(SI*1), DX
 	MOVUPS 0(DX), X13
 	ADDPS X13, X14
 l44:
-	MOVQ add_len+80(FP), CX
+	MOVQ add_len+104(FP), CX
 	CMPQ CX, $0
 	JEQ l45
-	MOVQ add_base+72(FP), DX
+	MOVQ add_base+96(FP), DX
 	MOVQ a_cap+16(FP), SI
 	LEAQ (DX)(SI*1), DX
 	MOVUPS 0(DX)(BX*1), X13
 	ADDPS X13, X14
 l45:
-	MOVQ slopes_len+128(FP), CX
+	MOVQ slopes_len+152(FP), CX
 	CMPQ CX, $0
 	JEQ l46
-	MOVQ slopes_base+120(FP), DX
+	MOVQ slopes_base+144(FP), DX
 	MOVQ a_cap+16(FP), SI
 	LEAQ (DX)(SI*1), DX
 	XORPS X12, X12
@@ -4519,7 +4519,7 @@ l45:
 	MOVAPS X11, X15
 	MULPS X13, X15
 	ADDPS X15, X14
-	MOVL ceiling+224(FP), SI
+	MOVL ceiling+248(FP), SI
 	MOVL SI, X12
 	PSHUFL $0, X12, X12
 	MINPS X12, X14
@@ -4538,12 +4538,12 @@ l41:
 	MOVQ BX, a_cap+16(FP)
 	JMP l24
 l25:
-	MOVQ columns+192(FP), BX
+	MOVQ columns+216(FP), BX
 	CMPQ BX, $0
 	JEQ l47
-	MOVQ rows_base+144(FP), CX
+	MOVQ rows_base+168(FP), CX
 	MOVQ CX, b_cap+40(FP)
-	MOVQ rows_len+152(FP), DX
+	MOVQ rows_len+176(FP), DX
 	MOVQ DX, c_cap+64(FP)
 l48:
 	MOVQ c_cap+64(FP), CX
@@ -4569,10 +4569,10 @@ l48:
 	LEAQ (SI)(R9*1), SI
 	LEAQ (DI)(R9*1), DI
 	LEAQ (R8)(R9*1), R8
-	MOVQ runs_base+168(FP), R9
-	MOVQ aStep+208(FP), R10
-	MOVQ bStep+216(FP), R11
-	MOVQ runs_len+176(FP), R12
+	MOVQ runs_base+192(FP), R9
+	MOVQ aStep+232(FP), R10
+	MOVQ bStep+240(FP), R11
+	MOVQ runs_len+200(FP), R12
 l50:
 	MOVQ b_base+24(FP), R13
 	MOVQ a_cap+16(FP), R14
@@ -4581,7 +4581,7 @@ l50:
 	LEAQ (R13)(R14*1), R13
 	MOVLQSX 0(R9), R14
 	ADDQ $8, R9
-	MOVQ length+200(FP), R15
+	MOVQ length+224(FP), R15
 l51:
 	MOVSS 0(R13), X9
 	CMPQ BX, $1
@@ -4630,10 +4630,10 @@ l52:
 	MOVLQSX 20(R9), SI
 	MOVLQSX 28(R9), DI
 	MOVLQSX 36(R9), R8
-	MOVQ bias_len+104(FP), R9
+	MOVQ bias_len+128(FP), R9
 	CMPQ R9, $0
 	JEQ l53
-	MOVQ bias_base+96(FP), R10
+	MOVQ bias_base+120(FP), R10
 	MOVQ a_cap+16(FP), R11
 	LEAQ (R10)(R11*1), R10
 	MOVSS 0(R10), X9
@@ -4652,10 +4652,10 @@ l54:
 	ADDPS X9, X11
 	ADDPS X9, X10
 l53:
-	MOVQ add_len+80(FP), R9
+	MOVQ add_len+104(FP), R9
 	CMPQ R9, $0
 	JEQ l55
-	MOVQ add_base+72(FP), R10
+	MOVQ add_base+96(FP), R10
 	MOVQ a_cap+16(FP), R11
 	LEAQ (R10)(R11*1), R10
 	MOVSS 0(R10)(CX*1), X9
@@ -4714,10 +4714,10 @@ l59:
 l60:
 	ADDPS X9, X10
 l55:
-	MOVQ slopes_len+128(FP), R9
+	MOVQ slopes_len+152(FP), R9
 	CMPQ R9, $0
 	JEQ l61
-	MOVQ slopes_base+120(FP), R10
+	MOVQ slopes_base+144(FP), R10
 	MOVQ a_cap+16(FP), R11
 	LEAQ (R10)(R11*1), R10
 	XORPS X8, X8
@@ -4761,7 +4761,7 @@ l62:
 	MOVAPS X7, X15
 	MULPS X9, X15
 	ADDPS X15, X10
-	MOVL ceiling+224(FP), R11
+	MOVL ceiling+248(FP), R11
 	MOVL R11, X8
 	PSHUFL $0, X8, X8
 	MINPS X8, X14
@@ -4845,10 +4845,10 @@ l68:
 	MOVLQSX 0(DX), CX
 	MOVQ a_base+0(FP), DX
 	LEAQ (CX)(DX*1), CX
-	MOVQ runs_base+168(FP), DX
-	MOVQ aStep+208(FP), SI
-	MOVQ bStep+216(FP), DI
-	MOVQ runs_len+176(FP), R8
+	MOVQ runs_base+192(FP), DX
+	MOVQ aStep+232(FP), SI
+	MOVQ bStep+240(FP), DI
+	MOVQ runs_len+200(FP), R8
 l70:
 	MOVQ b_base+24(FP), R9
 	MOVQ a_cap+16(FP), R10
@@ -4857,7 +4857,7 @@ l70:
 	LEAQ (R9)(R10*1), R9
 	MOVLQSX 0(DX), R10
 	ADDQ $8, DX
-	MOVQ length+200(FP), R11
+	MOVQ length+224(FP), R11
 l71:
 	MOVSS 0(R9), X13
 	CMPQ BX, $1
@@ -4882,10 +4882,10 @@ l72:
 	JNE l70
 	MOVQ b_cap+40(FP), DX
 	MOVLQSX 4(DX), CX
-	MOVQ bias_len+104(FP), DX
+	MOVQ bias_len+128(FP), DX
 	CMPQ DX, $0
 	JEQ l73
-	MOVQ bias_base+96(FP), SI
+	MOVQ bias_base+120(FP), SI
 	MOVQ a_cap+16(FP), DI
 	LEAQ (SI)(DI*1), SI
 	MOVSS 0(SI), X13
@@ -4900,10 +4900,10 @@ l72:
 l74:
 	ADDPS X13, X14
 l73:
-	MOVQ add_len+80(FP), DX
+	MOVQ add_len+104(FP), DX
 	CMPQ DX, $0
 	JEQ l75
-	MOVQ add_base+72(FP), SI
+	MOVQ add_base+96(FP), SI
 	MOVQ a_cap+16(FP), DI
 	LEAQ (SI)(DI*1), SI
 	MOVSS 0(SI)(CX*1), X13
@@ -4918,10 +4918,10 @@ l73:
 l76:
 	ADDPS X13, X14
 l75:
-	MOVQ slopes_len+128(FP), DX
+	MOVQ slopes_len+152(FP), DX
 	CMPQ DX, $0
 	JEQ l77
-	MOVQ slopes_base+120(FP), SI
+	MOVQ slopes_base+144(FP), SI
 	MOVQ a_cap+16(FP), DI
 	LEAQ (SI)(DI*1), SI
 	XORPS X12, X12
@@ -4941,7 +4941,7 @@ l78:
 	MOVAPS X11, X15
 	MULPS X13, X15
 	ADDPS X15, X14
-	MOVL ceiling+224(FP), DI
+	MOVL ceiling+248(FP), DI
 	MOVL DI, X12
 	PSHUFL $0, X12, X12
 	MINPS X12, X14
@@ -4968,19 +4968,19 @@ l69:
 l47:
 	RET
 
-// func sumDepthwiseAVX512(a, b, c, add, bias, slopes []float32, rows, runs []place, columns, length, aStep, bStep int, ceiling float32)
-TEXT ·sumDepthwiseAVX512(SB), NOSPLIT, $0-228
+// func sumDepthwiseAVX512(a, b, c, scales, add, bias, slopes []float32, rows, runs []place, columns, length, aStep, bStep int, ceiling float32)
+TEXT ·sumDepthwiseAVX512(SB), NOSPLIT, $0-252
 	MOVQ $0, BX
 	MOVQ BX, a_cap+16(FP)
 l1:
-	MOVQ columns+192(FP), BX
+	MOVQ columns+216(FP), BX
 	CMPQ BX, $64
 	JLT l2
 	ADDQ $-64, BX
-	MOVQ BX, columns+192(FP)
-	MOVQ rows_base+144(FP), BX
+	MOVQ BX, columns+216(FP)
+	MOVQ rows_base+168(FP), BX
 	MOVQ BX, b_cap+40(FP)
-	MOVQ rows_len+152(FP), CX
+	MOVQ rows_len+176(FP), CX
 	MOVQ CX, c_cap+64(FP)
 l3:
 	MOVQ c_cap+64(FP), BX
@@ -5030,10 +5030,10 @@ l3:
 	LEAQ (SI)(R10*1), SI
 	LEAQ (DI)(R10*1), DI
 	LEAQ (R8)(R10*1), R8
-	MOVQ runs_base+168(FP), R9
-	MOVQ aStep+208(FP), R10
-	MOVQ bStep+216(FP), R11
-	MOVQ runs_len+176(FP), R12
+	MOVQ runs_base+192(FP), R9
+	MOVQ aStep+232(FP), R10
+	MOVQ bStep+240(FP), R11
+	MOVQ runs_len+200(FP), R12
 l5:
 	MOVQ b_base+24(FP), R13
 	MOVQ a_cap+16(FP), R14
@@ -5042,7 +5042,7 @@ l5:
 	LEAQ (R13)(R14*1), R13
 	MOVLQSX 0(R9), R14
 	ADDQ $8, R9
-	MOVQ length+200(FP), R15
+	MOVQ length+224(FP), R15
 l6:
 	VMOVUPS 0(R13), Z7
 	VMOVUPS 64(R13), Z6
@@ -5109,10 +5109,10 @@ l6:
 	MOVLQSX 28(R9), SI
 	MOVLQSX 36(R9), DI
 	MOVLQSX 44(R9), R8
-	MOVQ bias_len+104(FP), R9
+	MOVQ bias_len+128(FP), R9
 	CMPQ R9, $0
 	JEQ l7
-	MOVQ bias_base+96(FP), R10
+	MOVQ bias_base+120(FP), R10
 	MOVQ a_cap+16(FP), R11
 	LEAQ (R10)(R11*1), R10
 	VMOVUPS 0(R10), Z7
@@ -5144,10 +5144,10 @@ l6:
 	VADDPS Z7, Z12, Z12
 	VADDPS Z7, Z8, Z8
 l7:
-	MOVQ add_len+80(FP), R9
+	MOVQ add_len+104(FP), R9
 	CMPQ R9, $0
 	JEQ l8
-	MOVQ add_base+72(FP), R10
+	MOVQ add_base+96(FP), R10
 	MOVQ a_cap+16(FP), R11
 	LEAQ (R10)(R11*1), R10
 	VMOVUPS 0(R10)(BX*1), Z7
@@ -5199,10 +5199,10 @@ l7:
 	VMOVUPS 192(R10)(R8*1), Z7
 	VADDPS Z7, Z8, Z8
 l8:
-	MOVQ slopes_len+128(FP), R9
+	MOVQ slopes_len+152(FP), R9
 	CMPQ R9, $0
 	JEQ l9
-	MOVQ slopes_base+120(FP), R10
+	MOVQ slopes_base+144(FP), R10
 	MOVQ a_cap+16(FP), R11
 	LEAQ (R10)(R11*1), R10
 	VXORPS Z6, Z6, Z6
@@ -5282,7 +5282,7 @@ l8:
 	VMINPS Z6, Z8, Z5
 	VMAXPS Z6, Z8, Z8
 	VFMADD231PS Z7, Z5, Z8
-	MOVL ceiling+224(FP), R11
+	MOVL ceiling+248(FP), R11
 	VPBROADCASTD R11, Z6
 	VMINPS Z6, Z31, Z31
 	VMINPS Z6, Z30, Z30
@@ -5377,10 +5377,10 @@ l10:
 	LEAQ (CX)(R8*1), CX
 	LEAQ (DX)(R8*1), DX
 	LEAQ (SI)(R8*1), SI
-	MOVQ runs_base+168(FP), DI
-	MOVQ aStep+208(FP), R8
-	MOVQ bStep+216(FP), R9
-	MOVQ runs_len+176(FP), R10
+	MOVQ runs_base+192(FP), DI
+	MOVQ aStep+232(FP), R8
+	MOVQ bStep+240(FP), R9
+	MOVQ runs_len+200(FP), R10
 l12:
 	MOVQ b_base+24(FP), R11
 	MOVQ a_cap+16(FP), R12
@@ -5389,7 +5389,7 @@ l12:
 	LEAQ (R11)(R12*1), R11
 	MOVLQSX 0(DI), R12
 	ADDQ $8, DI
-	MOVQ length+200(FP), R13
+	MOVQ length+224(FP), R13
 l13:
 	VMOVUPS 0(R11), Z15
 	VMOVUPS 64(R11), Z14
@@ -5438,10 +5438,10 @@ l13:
 	MOVLQSX 12(DI), CX
 	MOVLQSX 20(DI), DX
 	MOVLQSX 28(DI), SI
-	MOVQ bias_len+104(FP), DI
+	MOVQ bias_len+128(FP), DI
 	CMPQ DI, $0
 	JEQ l14
-	MOVQ bias_base+96(FP), R8
+	MOVQ bias_base+120(FP), R8
 	MOVQ a_cap+16(FP), R9
 	LEAQ (R8)(R9*1), R8
 	VMOVUPS 0(R8), Z15
@@ -5465,10 +5465,10 @@ l13:
 	VADDPS Z15, Z20, Z20
 	VADDPS Z15, Z16, Z16
 l14:
-	MOVQ add_len+80(FP), DI
+	MOVQ add_len+104(FP), DI
 	CMPQ DI, $0
 	JEQ l15
-	MOVQ add_base+72(FP), R8
+	MOVQ add_base+96(FP), R8
 	MOVQ a_cap+16(FP), R9
 	LEAQ (R8)(R9*1), R8
 	VMOVUPS 0(R8)(BX*1), Z15
@@ -5504,10 +5504,10 @@ l14:
 	VMOVUPS 192(R8)(SI*1), Z15
 	VADDPS Z15, Z16, Z16
 l15:
-	MOVQ slopes_len+128(FP), DI
+	MOVQ slopes_len+152(FP), DI
 	CMPQ DI, $0
 	JEQ l16
-	MOVQ slopes_base+120(FP), R8
+	MOVQ slopes_base+144(FP), R8
 	MOVQ a_cap+16(FP), R9
 	LEAQ (R8)(R9*1), R8
 	VXORPS Z14, Z14, Z14
@@ -5563,7 +5563,7 @@ l15:
 	VMINPS Z14, Z16, Z13
 	VMAXPS Z14, Z16, Z16
 	VFMADD231PS Z15, Z13, Z16
-	MOVL ceiling+224(FP), R9
+	MOVL ceiling+248(FP), R9
 	VPBROADCASTD R9, Z14
 	VMINPS Z14, Z31, Z31
 	VMINPS Z14, Z30, Z30
@@ -5624,10 +5624,10 @@ l17:
 	MOVQ a_cap+16(FP), SI
 	LEAQ (DX)(SI*1), DX
 	LEAQ (BX)(DX*1), BX
-	MOVQ runs_base+168(FP), CX
-	MOVQ aStep+208(FP), DX
-	MOVQ bStep+216(FP), SI
-	MOVQ runs_len+176(FP), DI
+	MOVQ runs_base+192(FP), CX
+	MOVQ aStep+232(FP), DX
+	MOVQ bStep+240(FP), SI
+	MOVQ runs_len+200(FP), DI
 l19:
 	MOVQ b_base+24(FP), R8
 	MOVQ a_cap+16(FP), R9
@@ -5636,7 +5636,7 @@ l19:
 	LEAQ (R8)(R9*1), R8
 	MOVLQSX 0(CX), R9
 	ADDQ $8, CX
-	MOVQ length+200(FP), R10
+	MOVQ length+224(FP), R10
 l20:
 	VMOVUPS 0(R8), Z27
 	VMOVUPS 64(R8), Z26
@@ -5658,10 +5658,10 @@ l20:
 	JNE l19
 	MOVQ b_cap+40(FP), CX
 	MOVLQSX 4(CX), BX
-	MOVQ bias_len+104(FP), CX
+	MOVQ bias_len+128(FP), CX
 	CMPQ CX, $0
 	JEQ l21
-	MOVQ bias_base+96(FP), DX
+	MOVQ bias_base+120(FP), DX
 	MOVQ a_cap+16(FP), SI
 	LEAQ (DX)(SI*1), DX
 	VMOVUPS 0(DX), Z27
@@ -5673,10 +5673,10 @@ l20:
 	VMOVUPS 192(DX), Z27
 	VADDPS Z27, Z28, Z28
 l21:
-	MOVQ add_len+80(FP), CX
+	MOVQ add_len+104(FP), CX
 	CMPQ CX, $0
 	JEQ l22
-	MOVQ add_base+72(FP), DX
+	MOVQ add_base+96(FP), DX
 	MOVQ a_cap+16(FP), SI
 	LEAQ (DX)(SI*1), DX
 	VMOVUPS 0(DX)(BX*1), Z27
@@ -5688,10 +5688,10 @@ l21:
 	VMOVUPS 192(DX)(BX*1), Z27
 	VADDPS Z27, Z28, Z28
 l22:
-	MOVQ slopes_len+128(FP), CX
+	MOVQ slopes_len+152(FP), CX
 	CMPQ CX, $0
 	JEQ l23
-	MOVQ slopes_base+120(FP), DX
+	MOVQ slopes_base+144(FP), DX
 	MOVQ a_cap+16(FP), SI
 	LEAQ (DX)(SI*1), DX
 	VXORPS Z26, Z26, Z26
@@ -5711,7 +5711,7 @@ l22:
 	VMINPS Z26, Z28, Z25
 	VMAXPS Z26, Z28, Z28
 	VFMADD231PS Z27, Z25, Z28
-	MOVL ceiling+224(FP), SI
+	MOVL ceiling+248(FP), SI
 	VPBROADCASTD SI, Z26
 	VMINPS Z26, Z31, Z31
 	VMINPS Z26, Z30, Z30
@@ -5736,14 +5736,14 @@ l18:
 	JMP l1
 l2:
 l24:
-	MOVQ columns+192(FP), BX
+	MOVQ columns+216(FP), BX
 	CMPQ BX, $48
 	JLT l25
 	ADDQ $-48, BX
-	MOVQ BX, columns+192(FP)
-	MOVQ rows_base+144(FP), BX
+	MOVQ BX, columns+216(FP)
+	MOVQ rows_base+168(FP), BX
 	MOVQ BX, b_cap+40(FP)
-	MOVQ rows_len+152(FP), CX
+	MOVQ rows_len+176(FP), CX
 	MOVQ CX, c_cap+64(FP)
 l26:
 	MOVQ c_cap+64(FP), BX
@@ -5787,10 +5787,10 @@ l26:
 	LEAQ (SI)(R10*1), SI
 	LEAQ (DI)(R10*1), DI
 	LEAQ (R8)(R10*1), R8
-	MOVQ runs_base+168(FP), R9
-	MOVQ aStep+208(FP), R10
-	MOVQ bStep+216(FP), R11
-	MOVQ runs_len+176(FP), R12
+	MOVQ runs_base+192(FP), R9
+	MOVQ aStep+232(FP), R10
+	MOVQ bStep+240(FP), R11
+	MOVQ runs_len+200(FP), R12
 l28:
 	MOVQ b_base+24(FP), R13
 	MOVQ a_cap+16(FP), R14
@@ -5799,7 +5799,7 @@ l28:
 	LEAQ (R13)(R14*1), R13
 	MOVLQSX 0(R9), R14
 	ADDQ $8, R9
-	MOVQ length+200(FP), R15
+	MOVQ length+224(FP), R15
 l29:
 	VMOVUPS 0(R13), Z13
 	VMOVUPS 64(R13), Z12
@@ -5853,10 +5853,10 @@ l29:
 	MOVLQSX 28(R9), SI
 	MOVLQSX 36(R9), DI
 	MOVLQSX 44(R9), R8
-	MOVQ bias_len+104(FP), R9
+	MOVQ bias_len+128(FP), R9
 	CMPQ R9, $0
 	JEQ l30
-	MOVQ bias_base+96(FP), R10
+	MOVQ bias_base+120(FP), R10
 	MOVQ a_cap+16(FP), R11
 	LEAQ (R10)(R11*1), R10
 	VMOVUPS 0(R10), Z13
@@ -5881,10 +5881,10 @@ l29:
 	VADDPS Z13, Z17, Z17
 	VADDPS Z13, Z14, Z14
 l30:
-	MOVQ add_len+80(FP), R9
+	MOVQ add_len+104(FP), R9
 	CMPQ R9, $0
 	JEQ l31
-	MOVQ add_base+72(FP), R10
+	MOVQ add_base+96(FP), R10
 	MOVQ a_cap+16(FP), R11
 	LEAQ (R10)(R11*1), R10
 	VMOVUPS 0(R10)(BX*1), Z13
@@ -5924,10 +5924,10 @@ l30:
 	VMOVUPS 128(R10)(R8*1), Z13
 	VADDPS Z13, Z14, Z14
 l31:
-	MOVQ slopes_len+128(FP), R9
+	MOVQ slopes_len+152(FP), R9
 	CMPQ R9, $0
 	JEQ l32
-	MOVQ slopes_base+120(FP), R10
+	MOVQ slopes_base+144(FP), R10
 	MOVQ a_cap+16(FP), R11
 	LEAQ (R10)(R11*1), R10
 	VXORPS Z12, Z12, Z12
@@ -5988,7 +5988,7 @@ l31:
 	VMINPS Z12, Z14, Z11
 	VMAXPS Z12, Z14, Z14
 	VFMADD231PS Z13, Z11, Z14
-	MOVL ceiling+224(FP), R11
+	MOVL ceiling+248(FP), R11
 	VPBROADCASTD R11, Z12
 	VMINPS Z12, Z31, Z31
 	VMINPS Z12, Z30, Z30
@@ -6067,10 +6067,10 @@ l33:
 	LEAQ (CX)(R8*1), CX
 	LEAQ (DX)(R8*1), DX
 	LEAQ (SI)(R8*1), SI
-	MOVQ runs_base+168(FP), DI
-	MOVQ aStep+208(FP), R8
-	MOVQ bStep+216(FP), R9
-	MOVQ runs_len+176(FP), R10
+	MOVQ runs_base+192(FP), DI
+	MOVQ aStep+232(FP), R8
+	MOVQ bStep+240(FP), R9
+	MOVQ runs_len+200(FP), R10
 l35:
 	MOVQ b_base+24(FP), R11
 	MOVQ a_cap+16(FP), R12
@@ -6079,7 +6079,7 @@ l35:
 	LEAQ (R11)(R12*1), R11
 	MOVLQSX 0(DI), R12
 	ADDQ $8, DI
-	MOVQ length+200(FP), R13
+	MOVQ length+224(FP), R13
 l36:
 	VMOVUPS 0(R11), Z19
 	VMOVUPS 64(R11), Z18
@@ -6119,10 +6119,10 @@ l36:
 	MOVLQSX 12(DI), CX
 	MOVLQSX 20(DI), DX
 	MOVLQSX 28(DI), SI
-	MOVQ bias_len+104(FP), DI
+	MOVQ bias_len+128(FP), DI
 	CMPQ DI, $0
 	JEQ l37
-	MOVQ bias_base+96(FP), R8
+	MOVQ bias_base+120(FP), R8
 	MOVQ a_cap+16(FP), R9
 	LEAQ (R8)(R9*1), R8
 	VMOVUPS 0(R8), Z19
@@ -6141,10 +6141,10 @@ l36:
 	VADDPS Z19, Z23, Z23
 	VADDPS Z19, Z20, Z20
 l37:
-	MOVQ add_len+80(FP), DI
+	MOVQ add_len+104(FP), DI
 	CMPQ DI, $0
 	JEQ l38
-	MOVQ add_base+72(FP), R8
+	MOVQ add_base+96(FP), R8
 	MOVQ a_cap+16(FP), R9
 	LEAQ (R8)(R9*1), R8
 	VMOVUPS 0(R8)(BX*1), Z19
@@ -6172,10 +6172,10 @@ l37:
 	VMOVUPS 128(R8)(SI*1), Z19
 	VADDPS Z19, Z20, Z20
 l38:
-	MOVQ slopes_len+128(FP), DI
+	MOVQ slopes_len+152(FP), DI
 	CMPQ DI, $0
 	JEQ l39
-	MOVQ slopes_base+120(FP), R8
+	MOVQ slopes_base+144(FP), R8
 	MOVQ a_cap+16(FP), R9
 	LEAQ (R8)(R9*1), R8
 	VXORPS Z18, Z18, Z18
@@ -6218,7 +6218,7 @@ l38:
 	VMINPS Z18, Z20, Z17
 	VMAXPS Z18, Z20, Z20
 	VFMADD231PS Z19, Z17, Z20
-	MOVL ceiling+224(FP), R9
+	MOVL ceiling+248(FP), R9
 	VPBROADCASTD R9, Z18
 	VMINPS Z18, Z31, Z31
 	VMINPS Z18, Z30, Z30
@@ -6270,10 +6270,10 @@ l40:
 	MOVQ a_cap+16(FP), SI
 	LEAQ (DX)(SI*1), DX
 	LEAQ (BX)(DX*1), BX
-	MOVQ runs_base+168(FP), CX
-	MOVQ aStep+208(FP), DX
-	MOVQ bStep+216(FP), SI
-	MOVQ runs_len+176(FP), DI
+	MOVQ runs_base+192(FP), CX
+	MOVQ aStep+232(FP), DX
+	MOVQ bStep+240(FP), SI
+	MOVQ runs_len+200(FP), DI
 l42:
 	MOVQ b_base+24(FP), R8
 	MOVQ a_cap+16(FP), R9
@@ -6282,7 +6282,7 @@ l42:
 	LEAQ (R8)(R9*1), R8
 	MOVLQSX 0(CX), R9
 	ADDQ $8, CX
-	MOVQ length+200(FP), R10
+	MOVQ length+224(FP), R10
 l43:
 	VMOVUPS 0(R8), Z28
 	VMOVUPS 64(R8), Z27
@@ -6301,10 +6301,10 @@ l43:
 	JNE l42
 	MOVQ b_cap+40(FP), CX
 	MOVLQSX 4(CX), BX
-	MOVQ bias_len+104(FP), CX
+	MOVQ bias_len+128(FP), CX
 	CMPQ CX, $0
 	JEQ l44
-	MOVQ bias_base+96(FP), DX
+	MOVQ bias_base+120(FP), DX
 	MOVQ a_cap+16(FP), SI
 	LEAQ (DX)(SI*1), DX
 	VMOVUPS 0(DX), Z28
@@ -6314,10 +6314,10 @@ l43:
 	VMOVUPS 128(DX), Z28
 	VADDPS Z28, Z29, Z29
 l44:
-	MOVQ add_len+80(FP), CX
+	MOVQ add_len+104(FP), CX
 	CMPQ CX, $0
 	JEQ l45
-	MOVQ add_base+72(FP), DX
+	MOVQ add_base+96(FP), DX
 	MOVQ a_cap+16(FP), SI
 	LEAQ (DX)(SI*1), DX
 	VMOVUPS 0(DX)(BX*1), Z28
@@ -6327,10 +6327,10 @@ l44:
 	VMOVUPS 128(DX)(BX*1), Z28
 	VADDPS Z28, Z29, Z29
 l45:
-	MOVQ slopes_len+128(FP), CX
+	MOVQ slopes_len+152(FP), CX
 	CMPQ CX, $0
 	JEQ l46
-	MOVQ slopes_base+120(FP), DX
+	MOVQ slopes_base+144(FP), DX
 	MOVQ a_cap+16(FP), SI
 	LEAQ (DX)(SI*1), DX
 	VXORPS Z27, Z27, Z27
@@ -6346,7 +6346,7 @@ l45:
 	VMINPS Z27, Z29, Z26
 	VMAXPS Z27, Z29, Z29
 	VFMADD231PS Z28, Z26, Z29
-	MOVL ceiling+224(FP), SI
+	MOVL ceiling+248(FP), SI
 	VPBROADCASTD SI, Z27
 	VMINPS Z27, Z31, Z31
 	VMINPS Z27, Z30, Z30
@@ -6369,14 +6369,14 @@ l41:
 	JMP l24
 l25:
 l47:
-	MOVQ columns+192(FP), BX
+	MOVQ columns+216(FP), BX
 	CMPQ BX, $32
 	JLT l48
 	ADDQ $-32, BX
-	MOVQ BX, columns+192(FP)
-	MOVQ rows_base+144(FP), BX
+	MOVQ BX, columns+216(FP)
+	MOVQ rows_base+168(FP), BX
 	MOVQ BX, b_cap+40(FP)
-	MOVQ rows_len+152(FP), CX
+	MOVQ rows_len+176(FP), CX
 	MOVQ CX, c_cap+64(FP)
 l49:
 	MOVQ c_cap+64(FP), BX
@@ -6414,10 +6414,10 @@ l49:
 	LEAQ (SI)(R10*1), SI
 	LEAQ (DI)(R10*1), DI
 	LEAQ (R8)(R10*1), R8
-	MOVQ runs_base+168(FP), R9
-	MOVQ aStep+208(FP), R10
-	MOVQ bStep+216(FP), R11
-	MOVQ runs_len+176(FP), R12
+	MOVQ runs_base+192(FP), R9
+	MOVQ aStep+232(FP), R10
+	MOVQ bStep+240(FP), R11
+	MOVQ runs_len+200(FP), R12
 l51:
 	MOVQ b_base+24(FP), R13
 	MOVQ a_cap+16(FP), R14
@@ -6426,7 +6426,7 @@ l51:
 	LEAQ (R13)(R14*1), R13
 	MOVLQSX 0(R9), R14
 	ADDQ $8, R9
-	MOVQ length+200(FP), R15
+	MOVQ length+224(FP), R15
 l52:
 	VMOVUPS 0(R13), Z19
 	VMOVUPS 64(R13), Z18
@@ -6467,10 +6467,10 @@ l52:
 	MOVLQSX 28(R9), SI
 	MOVLQSX 36(R9), DI
 	MOVLQSX 44(R9), R8
-	MOVQ bias_len+104(FP), R9
+	MOVQ bias_len+128(FP), R9
 	CMPQ R9, $0
 	JEQ l53
-	MOVQ bias_base+96(FP), R10
+	MOVQ bias_base+120(FP), R10
 	MOVQ a_cap+16(FP), R11
 	LEAQ (R10)(R11*1), R10
 	VMOVUPS 0(R10), Z19
@@ -6488,10 +6488,10 @@ l52:
 	VADDPS Z19, Z22, Z22
 	VADDPS Z19, Z20, Z20
 l53:
-	MOVQ add_len+80(FP), R9
+	MOVQ add_len+104(FP), R9
 	CMPQ R9, $0
 	JEQ l54
-	MOVQ add_base+72(FP), R10
+	MOVQ add_base+96(FP), R10
 	MOVQ a_cap+16(FP), R11
 	LEAQ (R10)(R11*1), R10
 	VMOVUPS 0(R10)(BX*1), Z19
@@ -6519,10 +6519,10 @@ l53:
 	VMOVUPS 64(R10)(R8*1), Z19
 	VADDPS Z19, Z20, Z20
 l54:
-	MOVQ slopes_len+128(FP), R9
+	MOVQ slopes_len+152(FP), R9
 	CMPQ R9, $0
 	JEQ l55
-	MOVQ slopes_base+120(FP), R10
+	MOVQ slopes_base+144(FP), R10
 	MOVQ a_cap+16(FP), R11
 	LEAQ (R10)(R11*1), R10
 	VXORPS Z18, Z18, Z18
@@ -6564,7 +6564,7 @@ l54:
 	VMINPS Z18, Z20, Z17
 	VMAXPS Z18, Z20, Z20
 	VFMADD231PS Z19, Z17, Z20
-	MOVL ceiling+224(FP), R11
+	MOVL ceiling+248(FP), R11
 	VPBROADCASTD R11, Z18
 	VMINPS Z18, Z31, Z31
 	VMINPS Z18, Z30, Z30
@@ -6627,10 +6627,10 @@ l56:
 	LEAQ (CX)(R8*1), CX
 	LEAQ (DX)(R8*1), DX
 	LEAQ (SI)(R8*1), SI
-	MOVQ runs_base+168(FP), DI
-	MOVQ aStep+208(FP), R8
-	MOVQ bStep+216(FP), R9
-	MOVQ runs_len+176(FP), R10
+	MOVQ runs_base+192(FP), DI
+	MOVQ aStep+232(FP), R8
+	MOVQ bStep+240(FP), R9
+	MOVQ runs_len+200(FP), R10
 l58:
 	MOVQ b_base+24(FP), R11
 	MOVQ a_cap+16(FP), R12
@@ -6639,7 +6639,7 @@ l58:
 	LEAQ (R11)(R12*1), R11
 	MOVLQSX 0(DI), R12
 	ADDQ $8, DI
-	MOVQ length+200(FP), R13
+	MOVQ length+224(FP), R13
 l59:
 	VMOVUPS 0(R11), Z23
 	VMOVUPS 64(R11), Z22
@@ -6670,10 +6670,10 @@ l59:
 	MOVLQSX 12(DI), CX
 	MOVLQSX 20(DI), DX
 	MOVLQSX 28(DI), SI
-	MOVQ bias_len+104(FP), DI
+	MOVQ bias_len+128(FP), DI
 	CMPQ DI, $0
 	JEQ l60
-	MOVQ bias_base+96(FP), R8
+	MOVQ bias_base+120(FP), R8
 	MOVQ a_cap+16(FP), R9
 	LEAQ (R8)(R9*1), R8
 	VMOVUPS 0(R8), Z23
@@ -6687,10 +6687,10 @@ l59:
 	VADDPS Z23, Z26, Z26
 	VADDPS Z23, Z24, Z24
 l60:
-	MOVQ add_len+80(FP), DI
+	MOVQ add_len+104(FP), DI
 	CMPQ DI, $0
 	JEQ l61
-	MOVQ add_base+72(FP), R8
+	MOVQ add_base+96(FP), R8
 	MOVQ a_cap+16(FP), R9
 	LEAQ (R8)(R9*1), R8
 	VMOVUPS 0(R8)(BX*1), Z23
@@ -6710,10 +6710,10 @@ l60:
 	VMOVUPS 64(R8)(SI*1), Z23
 	VADDPS Z23, Z24, Z24
 l61:
-	MOVQ slopes_len+128(FP), DI
+	MOVQ slopes_len+152(FP), DI
 	CMPQ DI, $0
 	JEQ l62
-	MOVQ slopes_base+120(FP), R8
+	MOVQ slopes_base+144(FP), R8
 	MOVQ a_cap+16(FP), R9
 	LEAQ (R8)(R9*1), R8
 	VXORPS Z22, Z22, Z22
@@ -6743,7 +6743,7 @@ l61:
 	VMINPS Z22, Z24, Z21
 	VMAXPS Z22, Z24, Z24
 	VFMADD231PS Z23, Z21, Z24
-	MOVL ceiling+224(FP), R9
+	MOVL ceiling+248(FP), R9
 	VPBROADCASTD R9, Z22
 	VMINPS Z22, Z31, Z31
 	VMINPS Z22, Z30, Z30
@@ -6786,10 +6786,10 @@ l63:
 	MOVQ a_cap+16(FP), SI
 	LEAQ (DX)(SI*1), DX
 	LEAQ (BX)(DX*1), BX
-	MOVQ runs_base+168(FP), CX
-	MOVQ aStep+208(FP), DX
-	MOVQ bStep+216(FP), SI
-	MOVQ runs_len+176(FP), DI
+	MOVQ runs_base+192(FP), CX
+	MOVQ aStep+232(FP), DX
+	MOVQ bStep+240(FP), SI
+	MOVQ runs_len+200(FP), DI
 l65:
 	MOVQ b_base+24(FP), R8
 	MOVQ a_cap+16(FP), R9
@@ -6798,7 +6798,7 @@ l65:
 	LEAQ (R8)(R9*1), R8
 	MOVLQSX 0(CX), R9
 	ADDQ $8, CX
-	MOVQ length+200(FP), R10
+	MOVQ length+224(FP), R10
 l66:
 	VMOVUPS 0(R8), Z29
 	VMOVUPS 64(R8), Z28
@@ -6814,10 +6814,10 @@ l66:
 	JNE l65
 	MOVQ b_cap+40(FP), CX
 	MOVLQSX 4(CX), BX
-	MOVQ bias_len+104(FP), CX
+	MOVQ bias_len+128(FP), CX
 	CMPQ CX, $0
 	JEQ l67
-	MOVQ bias_base+96(FP), DX
+	MOVQ bias_base+120(FP), DX
 	MOVQ a_cap+16(FP), SI
 	LEAQ (DX)(SI*1), DX
 	VMOVUPS 0(DX), Z29
@@ -6825,10 +6825,10 @@ l66:
 	VMOVUPS 64(DX), Z29
 	VADDPS Z29, Z30, Z30
 l67:
-	MOVQ add_len+80(FP), CX
+	MOVQ add_len+104(FP), CX
 	CMPQ CX, $0
 	JEQ l68
-	MOVQ add_base+72(FP), DX
+	MOVQ add_base+96(FP), DX
 	MOVQ a_cap+16(FP), SI
 	LEAQ (DX)(SI*1), DX
 	VMOVUPS 0(DX)(BX*1), Z29
@@ -6836,10 +6836,10 @@ l67:
 	VMOVUPS 64(DX)(BX*1), Z29
 	VADDPS Z29, Z30, Z30
 l68:
-	MOVQ slopes_len+128(FP), CX
+	MOVQ slopes_len+152(FP), CX
 	CMPQ CX, $0
 	JEQ l69
-	MOVQ slopes_base+120(FP), DX
+	MOVQ slopes_base+144(FP), DX
 	MOVQ a_cap+16(FP), SI
 	LEAQ (DX)(SI*1), DX
 	VXORPS Z28, Z28, Z28
@@ -6851,7 +6851,7 @@ l68:
 	VMINPS Z28, Z30, Z27
 	VMAXPS Z28, Z30, Z30
 	VFMADD231PS Z29, Z27, Z30
-	MOVL ceiling+224(FP), SI
+	MOVL ceiling+248(FP), SI
 	VPBROADCASTD SI, Z28
 	VMINPS Z28, Z31, Z31
 	VMINPS Z28, Z30, Z30
@@ -6872,14 +6872,14 @@ l64:
 	JMP l47
 l48:
 l70:
-	MOVQ columns+192(FP), BX
+	MOVQ columns+216(FP), BX
 	CMPQ BX, $16
 	JLT l71
 	ADDQ $-16, BX
-	MOVQ BX, columns+192(FP)
-	MOVQ rows_base+144(FP), BX
+	MOVQ BX, columns+216(FP)
+	MOVQ rows_base+168(FP), BX
 	MOVQ BX, b_cap+40(FP)
-	MOVQ rows_len+152(FP), CX
+	MOVQ rows_len+176(FP), CX
 	MOVQ CX, c_cap+64(FP)
 l72:
 	MOVQ c_cap+64(FP), BX
@@ -6911,10 +6911,10 @@ l72:
 	LEAQ (SI)(R10*1), SI
 	LEAQ (DI)(R10*1), DI
 	LEAQ (R8)(R10*1), R8
-	MOVQ runs_base+168(FP), R9
-	MOVQ aStep+208(FP), R10
-	MOVQ bStep+216(FP), R11
-	MOVQ runs_len+176(FP), R12
+	MOVQ runs_base+192(FP), R9
+	MOVQ aStep+232(FP), R10
+	MOVQ bStep+240(FP), R11
+	MOVQ runs_len+200(FP), R12
 l74:
 	MOVQ b_base+24(FP), R13
 	MOVQ a_cap+16(FP), R14
@@ -6923,7 +6923,7 @@ l74:
 	LEAQ (R13)(R14*1), R13
 	MOVLQSX 0(R9), R14
 	ADDQ $8, R9
-	MOVQ length+200(FP), R15
+	MOVQ length+224(FP), R15
 l75:
 	VMOVUPS 0(R13), Z25
 	VMOVUPS 0(BX)(R14*1), Z24
@@ -6951,10 +6951,10 @@ l75:
 	MOVLQSX 28(R9), SI
 	MOVLQSX 36(R9), DI
 	MOVLQSX 44(R9), R8
-	MOVQ bias_len+104(FP), R9
+	MOVQ bias_len+128(FP), R9
 	CMPQ R9, $0
 	JEQ l76
-	MOVQ bias_base+96(FP), R10
+	MOVQ bias_base+120(FP), R10
 	MOVQ a_cap+16(FP), R11
 	LEAQ (R10)(R11*1), R10
 	VMOVUPS 0(R10), Z25
@@ -6965,10 +6965,10 @@ l75:
 	VADDPS Z25, Z27, Z27
 	VADDPS Z25, Z26, Z26
 l76:
-	MOVQ add_len+80(FP), R9
+	MOVQ add_len+104(FP), R9
 	CMPQ R9, $0
 	JEQ l77
-	MOVQ add_base+72(FP), R10
+	MOVQ add_base+96(FP), R10
 	MOVQ a_cap+16(FP), R11
 	LEAQ (R10)(R11*1), R10
 	VMOVUPS 0(R10)(BX*1), Z25
@@ -6984,10 +6984,10 @@ l76:
 	VMOVUPS 0(R10)(R8*1), Z25
 	VADDPS Z25, Z26, Z26
 l77:
-	MOVQ slopes_len+128(FP), R9
+	MOVQ slopes_len+152(FP), R9
 	CMPQ R9, $0
 	JEQ l78
-	MOVQ slopes_base+120(FP), R10
+	MOVQ slopes_base+144(FP), R10
 	MOVQ a_cap+16(FP), R11
 	LEAQ (R10)(R11*1), R10
 	VXORPS Z24, Z24, Z24
@@ -7010,7 +7010,7 @@ l77:
 	VMINPS Z24, Z26, Z23
 	VMAXPS Z24, Z26, Z26
 	VFMADD231PS Z25, Z23, Z26
-	MOVL ceiling+224(FP), R11
+	MOVL ceiling+248(FP), R11
 	VPBROADCASTD R11, Z24
 	VMINPS Z24, Z31, Z31
 	VMINPS Z24, Z30, Z30
@@ -7057,10 +7057,10 @@ l79:
 	LEAQ (CX)(R8*1), CX
 	LEAQ (DX)(R8*1), DX
 	LEAQ (SI)(R8*1), SI
-	MOVQ runs_base+168(FP), DI
-	MOVQ aStep+208(FP), R8
-	MOVQ bStep+216(FP), R9
-	MOVQ runs_len+176(FP), R10
+	MOVQ runs_base+192(FP), DI
+	MOVQ aStep+232(FP), R8
+	MOVQ bStep+240(FP), R9
+	MOVQ runs_len+200(FP), R10
 l81:
 	MOVQ b_base+24(FP), R11
 	MOVQ a_cap+16(FP), R12
@@ -7069,7 +7069,7 @@ l81:
 	LEAQ (R11)(R12*1), R11
 	MOVLQSX 0(DI), R12
 	ADDQ $8, DI
-	MOVQ length+200(FP), R13
+	MOVQ length+224(FP), R13
 l82:
 	VMOVUPS 0(R11), Z27
 	VMOVUPS 0(BX)(R12*1), Z26
@@ -7091,10 +7091,10 @@ l82:
 	MOVLQSX 12(DI), CX
 	MOVLQSX 20(DI), DX
 	MOVLQSX 28(DI), SI
-	MOVQ bias_len+104(FP), DI
+	MOVQ bias_len+128(FP), DI
 	CMPQ DI, $0
 	JEQ l83
-	MOVQ bias_base+96(FP), R8
+	MOVQ bias_base+120(FP), R8
 	MOVQ a_cap+16(FP), R9
 	LEAQ (R8)(R9*1), R8
 	VMOVUPS 0(R8), Z27
@@ -7103,10 +7103,10 @@ l82:
 	VADDPS Z27, Z29, Z29
 	VADDPS Z27, Z28, Z28
 l83:
-	MOVQ add_len+80(FP), DI
+	MOVQ add_len+104(FP), DI
 	CMPQ DI, $0
 	JEQ l84
-	MOVQ add_base+72(FP), R8
+	MOVQ add_base+96(FP), R8
 	MOVQ a_cap+16(FP), R9
 	LEAQ (R8)(R9*1), R8
 	VMOVUPS 0(R8)(BX*1), Z27
@@ -7118,10 +7118,10 @@ l83:
 	VMOVUPS 0(R8)(SI*1), Z27
 	VADDPS Z27, Z28, Z28
 l84:
-	MOVQ slopes_len+128(FP), DI
+	MOVQ slopes_len+152(FP), DI
 	CMPQ DI, $0
 	JEQ l85
-	MOVQ slopes_base+120(FP), R8
+	MOVQ slopes_base+144(FP), R8
 	MOVQ a_cap+16(FP), R9
 	LEAQ (R8)(R9*1), R8
 	VXORPS Z26, Z26, Z26
@@ -7138,7 +7138,7 @@ l84:
 	VMINPS Z26, Z28, Z25
 	VMAXPS Z26, Z28, Z28
 	VFMADD231PS Z27, Z25, Z28
-	MOVL ceiling+224(FP), R9
+	MOVL ceiling+248(FP), R9
 	VPBROADCASTD R9, Z26
 	VMINPS Z26, Z31, Z31
 	VMINPS Z26, Z30, Z30
@@ -7172,10 +7172,10 @@ l86:
 	MOVQ a_cap+16(FP), SI
 	LEAQ (DX)(SI*1), DX
 	LEAQ (BX)(DX*1), BX
-	MOVQ runs_base+168(FP), CX
-	MOVQ aStep+208(FP), DX
-	MOVQ bStep+216(FP), SI
-	MOVQ runs_len+176(FP), DI
+	MOVQ runs_base+192(FP), CX
+	MOVQ aStep+232(FP), DX
+	MOVQ bStep+240(FP), SI
+	MOVQ runs_len+200(FP), DI
 l88:
 	MOVQ b_base+24(FP), R8
 	MOVQ a_cap+16(FP), R9
@@ -7184,7 +7184,7 @@ l88:
 	LEAQ (R8)(R9*1), R8
 	MOVLQSX 0(CX), R9
 	ADDQ $8, CX
-	MOVQ length+200(FP), R10
+	MOVQ length+224(FP), R10
 l89:
 	VMOVUPS 0(R8), Z30
 	VMOVUPS 0(BX)(R9*1), Z29
@@ -7197,28 +7197,28 @@ l89:
 	JNE l88
 	MOVQ b_cap+40(FP), CX
 	MOVLQSX 4(CX), BX
-	MOVQ bias_len+104(FP), CX
+	MOVQ bias_len+128(FP), CX
 	CMPQ CX, $0
 	JEQ l90
-	MOVQ bias_base+96(FP), DX
+	MOVQ bias_base+120(FP), DX
 	MOVQ a_cap+16(FP), SI
 	LEAQ (DX)(SI*1), DX
 	VMOVUPS 0(DX), Z30
 	VADDPS Z30, Z31, Z31
 l90:
-	MOVQ add_len+80(FP), CX
+	MOVQ add_len+104(FP), CX
 	CMPQ CX, $0
 	JEQ l91
-	MOVQ add_base+72(FP), DX
+	MOVQ add_base+96(FP), DX
 	MOVQ a_cap+16(FP), SI
 	LEAQ (DX)(SI*1), DX
 	VMOVUPS 0(DX)(BX*1), Z30
 	VADDPS Z30, Z31, Z31
 l91:
-	MOVQ slopes_len+128(FP), CX
+	MOVQ slopes_len+152(FP), CX
 	CMPQ CX, $0
 	JEQ l92
-	MOVQ slopes_base+120(FP), DX
+	MOVQ slopes_base+144(FP), DX
 	MOVQ a_cap+16(FP), SI
 	LEAQ (DX)(SI*1), DX
 	VXORPS Z29, Z29, Z29
@@ -7226,7 +7226,7 @@ l91:
 	VMINPS Z29, Z31, Z28
 	VMAXPS Z29, Z31, Z31
 	VFMADD231PS Z30, Z28, Z31
-	MOVL ceiling+224(FP), SI
+	MOVL ceiling+248(FP), SI
 	VPBROADCASTD SI, Z29
 	VMINPS Z29, Z31, Z31
 l92:
@@ -7244,15 +7244,15 @@ l87:
 	MOVQ BX, a_cap+16(FP)
 	JMP l70
 l71:
-	MOVQ columns+192(FP), BX
+	MOVQ columns+216(FP), BX
 	CMPQ BX, $0
 	JEQ l93
 	MOVL $-1, AX
 	BZHIL BX, AX, AX
 	KMOVW AX, K1
-	MOVQ rows_base+144(FP), CX
+	MOVQ rows_base+168(FP), CX
 	MOVQ CX, b_cap+40(FP)
-	MOVQ rows_len+152(FP), DX
+	MOVQ rows_len+176(FP), DX
 	MOVQ DX, c_cap+64(FP)
 l94:
 	MOVQ c_cap+64(FP), CX
@@ -7281,10 +7281,10 @@ l94:
 	LEAQ (SI)(R10*1), SI
 	LEAQ (DI)(R10*1), DI
 	LEAQ (R8)(R10*1), R8
-	MOVQ runs_base+168(FP), R9
-	MOVQ aStep+208(FP), R10
-	MOVQ bStep+216(FP), R11
-	MOVQ runs_len+176(FP), R12
+	MOVQ runs_base+192(FP), R9
+	MOVQ aStep+232(FP), R10
+	MOVQ bStep+240(FP), R11
+	MOVQ runs_len+200(FP), R12
 l96:
 	MOVQ b_base+24(FP), R13
 	MOVQ a_cap+16(FP), R14
@@ -7293,7 +7293,7 @@ l96:
 	LEAQ (R13)(R14*1), R13
 	MOVLQSX 0(R9), R14
 	ADDQ $8, R9
-	MOVQ length+200(FP), R15
+	MOVQ length+224(FP), R15
 l97:
 	VMOVUPS.Z 0(R13), K1, Z26
 	VMOVUPS.Z 0(CX)(R14*1), K1, Z25
@@ -7318,10 +7318,10 @@ l97:
 	MOVLQSX 20(R9), SI
 	MOVLQSX 28(R9), DI
 	MOVLQSX 36(R9), R8
-	MOVQ bias_len+104(FP), R9
+	MOVQ bias_len+128(FP), R9
 	CMPQ R9, $0
 	JEQ l98
-	MOVQ bias_base+96(FP), R10
+	MOVQ bias_base+120(FP), R10
 	MOVQ a_cap+16(FP), R11
 	LEAQ (R10)(R11*1), R10
 	VMOVUPS.Z 0(R10), K1, Z26
@@ -7331,10 +7331,10 @@ l97:
 	VADDPS Z26, Z28, Z28
 	VADDPS Z26, Z27, Z27
 l98:
-	MOVQ add_len+80(FP), R9
+	MOVQ add_len+104(FP), R9
 	CMPQ R9, $0
 	JEQ l99
-	MOVQ add_base+72(FP), R10
+	MOVQ add_base+96(FP), R10
 	MOVQ a_cap+16(FP), R11
 	LEAQ (R10)(R11*1), R10
 	VMOVUPS.Z 0(R10)(CX*1), K1, Z26
@@ -7348,10 +7348,10 @@ l98:
 	VMOVUPS.Z 0(R10)(R8*1), K1, Z26
 	VADDPS Z26, Z27, Z27
 l99:
-	MOVQ slopes_len+128(FP), R9
+	MOVQ slopes_len+152(FP), R9
 	CMPQ R9, $0
 	JEQ l100
-	MOVQ slopes_base+120(FP), R10
+	MOVQ slopes_base+144(FP), R10
 	MOVQ a_cap+16(FP), R11
 	LEAQ (R10)(R11*1), R10
 	VXORPS Z25, Z25, Z25
@@ -7371,7 +7371,7 @@ l99:
 	VMINPS Z25, Z27, Z24
 	VMAXPS Z25, Z27, Z27
 	VFMADD231PS Z26, Z24, Z27
-	MOVL ceiling+224(FP), R11
+	MOVL ceiling+248(FP), R11
 	VPBROADCASTD R11, Z25
 	VMINPS Z25, Z31, Z31
 	VMINPS Z25, Z30, Z30
@@ -7407,10 +7407,10 @@ l101:
 	MOVQ a_cap+16(FP), DI
 	LEAQ (SI)(DI*1), SI
 	LEAQ (CX)(SI*1), CX
-	MOVQ runs_base+168(FP), DX
-	MOVQ aStep+208(FP), SI
-	MOVQ bStep+216(FP), DI
-	MOVQ runs_len+176(FP), R8
+	MOVQ runs_base+192(FP), DX
+	MOVQ aStep+232(FP), SI
+	MOVQ bStep+240(FP), DI
+	MOVQ runs_len+200(FP), R8
 l103:
 	MOVQ b_base+24(FP), R9
 	MOVQ a_cap+16(FP), R10
@@ -7419,7 +7419,7 @@ l103:
 	LEAQ (R9)(R10*1), R9
 	MOVLQSX 0(DX), R10
 	ADDQ $8, DX
-	MOVQ length+200(FP), R11
+	MOVQ length+224(FP), R11
 l104:
 	VMOVUPS.Z 0(R9), K1, Z30
 	VMOVUPS.Z 0(CX)(R10*1), K1, Z29
@@ -7432,28 +7432,28 @@ l104:
 	JNE l103
 	MOVQ b_cap+40(FP), DX
 	MOVLQSX 4(DX), CX
-	MOVQ bias_len+104(FP), DX
+	MOVQ bias_len+128(FP), DX
 	CMPQ DX, $0
 	JEQ l105
-	MOVQ bias_base+96(FP), SI
+	MOVQ bias_base+120(FP), SI
 	MOVQ a_cap+16(FP), DI
 	LEAQ (SI)(DI*1), SI
 	VMOVUPS.Z 0(SI), K1, Z30
 	VADDPS Z30, Z31, Z31
 l105:
-	MOVQ add_len+80(FP), DX
+	MOVQ add_len+104(FP), DX
 	CMPQ DX, $0
 	JEQ l106
-	MOVQ add_base+72(FP), SI
+	MOVQ add_base+96(FP), SI
 	MOVQ a_cap+16(FP), DI
 	LEAQ (SI)(DI*1), SI
 	VMOVUPS.Z 0(SI)(CX*1), K1, Z30
 	VADDPS Z30, Z31, Z31
 l106:
-	MOVQ slopes_len+128(FP), DX
+	MOVQ slopes_len+152(FP), DX
 	CMPQ DX, $0
 	JEQ l107
-	MOVQ slopes_base+120(FP), SI
+	MOVQ slopes_base+144(FP), SI
 	MOVQ a_cap+16(FP), DI
 	LEAQ (SI)(DI*1), SI
 	VXORPS Z29, Z29, Z29
@@ -7461,7 +7461,7 @@ l106:
 	VMINPS Z29, Z31, Z28
 	VMAXPS Z29, Z31, Z31
 	VFMADD231PS Z30, Z28, Z31
-	MOVL ceiling+224(FP), DI
+	MOVL ceiling+248(FP), DI
 	VPBROADCASTD DI, Z29
 	VMINPS Z29, Z31, Z31
 l107:
@@ -7478,19 +7478,19 @@ l93:
 	VZEROUPPER
 	RET
 
-// func sumDepthwiseAVX2(a, b, c, add, bias, slopes []float32, rows, runs []place, columns, length, aStep, bStep int, ceiling float32)
-TEXT ·sumDepthwiseAVX2(SB), NOSPLIT, $0-228
+// func sumDepthwiseAVX2(a, b, c, scales, add, bias, slopes []float32, rows, runs []place, columns, length, aStep, bStep int, ceiling float32)
+TEXT ·sumDepthwiseAVX2(SB), NOSPLIT, $0-252
 	MOVQ $0, BX
 	MOVQ BX, a_cap+16(FP)
 l1:
-	MOVQ columns+192(FP), BX
+	MOVQ columns+216(FP), BX
 	CMPQ BX, $16
 	JLT l2
 	ADDQ $-16, BX
-	MOVQ BX, columns+192(FP)
-	MOVQ rows_base+144(FP), BX
+	MOVQ BX, columns+216(FP)
+	MOVQ rows_base+168(FP), BX
 	MOVQ BX, b_cap+40(FP)
-	MOVQ rows_len+152(FP), CX
+	MOVQ rows_len+176(FP), CX
 	MOVQ CX, c_cap+64(FP)
 l3:
 	MOVQ c_cap+64(FP), BX
@@ -7528,10 +7528,10 @@ l3:
 	LEAQ (SI)(R10*1), SI
 	LEAQ (DI)(R10*1), DI
 	LEAQ (R8)(R10*1), R8
-	MOVQ runs_base+168(FP), R9
-	MOVQ aStep+208(FP), R10
-	MOVQ bStep+216(FP), R11
-	MOVQ runs_len+176(FP), R12
+	MOVQ runs_base+192(FP), R9
+	MOVQ aStep+232(FP), R10
+	MOVQ bStep+240(FP), R11
+	MOVQ runs_len+200(FP), R12
 l5:
 	MOVQ b_base+24(FP), R13
 	MOVQ a_cap+16(FP), R14
@@ -7540,7 +7540,7 @@ l5:
 	LEAQ (R13)(R14*1), R13
 	MOVLQSX 0(R9), R14
 	ADDQ $8, R9
-	MOVQ length+200(FP), R15
+	MOVQ length+224(FP), R15
 l6:
 	VMOVUPS 0(R13), Y3
 	VMOVUPS 32(R13), Y2
@@ -7581,10 +7581,10 @@ l6:
 	MOVLQSX 28(R9), SI
 	MOVLQSX 36(R9), DI
 	MOVLQSX 44(R9), R8
-	MOVQ bias_len+104(FP), R9
+	MOVQ bias_len+128(FP), R9
 	CMPQ R9, $0
 	JEQ l7
-	MOVQ bias_base+96(FP), R10
+	MOVQ bias_base+120(FP), R10
 	MOVQ a_cap+16(FP), R11
 	LEAQ (R10)(R11*1), R10
 	VMOVUPS 0(R10), Y3
@@ -7602,10 +7602,10 @@ l6:
 	VADDPS Y3, Y6, Y6
 	VADDPS Y3, Y4, Y4
 l7:
-	MOVQ add_len+80(FP), R9
+	MOVQ add_len+104(FP), R9
 	CMPQ R9, $0
 	JEQ l8
-	MOVQ add_base+72(FP), R10
+	MOVQ add_base+96(FP), R10
 	MOVQ a_cap+16(FP), R11
 	LEAQ (R10)(R11*1), R10
 	VMOVUPS 0(R10)(BX*1), Y3
@@ -7633,10 +7633,10 @@ l7:
 	VMOVUPS 32(R10)(R8*1), Y3
 	VADDPS Y3, Y4, Y4
 l8:
-	MOVQ slopes_len+128(FP), R9
+	MOVQ slopes_len+152(FP), R9
 	CMPQ R9, $0
 	JEQ l9
-	MOVQ slopes_base+120(FP), R10
+	MOVQ slopes_base+144(FP), R10
 	MOVQ a_cap+16(FP), R11
 	LEAQ (R10)(R11*1), R10
 	VXORPS Y2, Y2, Y2
@@ -7678,7 +7678,7 @@ l8:
 	VMINPS Y2, Y4, Y1
 	VMAXPS Y2, Y4, Y4
 	VFMADD231PS Y3, Y1, Y4
-	MOVL ceiling+224(FP), R11
+	MOVL ceiling+248(FP), R11
 	VMOVD R11, X2
 	VPBROADCASTD X2, Y2
 	VMINPS Y2, Y15, Y15
@@ -7742,10 +7742,10 @@ l10:
 	LEAQ (CX)(R8*1), CX
 	LEAQ (DX)(R8*1), DX
 	LEAQ (SI)(R8*1), SI
-	MOVQ runs_base+168(FP), DI
-	MOVQ aStep+208(FP), R8
-	MOVQ bStep+216(FP), R9
-	MOVQ runs_len+176(FP), R10
+	MOVQ runs_base+192(FP), DI
+	MOVQ aStep+232(FP), R8
+	MOVQ bStep+240(FP), R9
+	MOVQ runs_len+200(FP), R10
 l12:
 	MOVQ b_base+24(FP), R11
 	MOVQ a_cap+16(FP), R12
@@ -7754,7 +7754,7 @@ l12:
 	LEAQ (R11)(R12*1), R11
 	MOVLQSX 0(DI), R12
 	ADDQ $8, DI
-	MOVQ length+200(FP), R13
+	MOVQ length+224(FP), R13
 l13:
 	VMOVUPS 0(R11), Y7
 	VMOVUPS 32(R11), Y6
@@ -7785,10 +7785,10 @@ l13:
 	MOVLQSX 12(DI), CX
 	MOVLQSX 20(DI), DX
 	MOVLQSX 28(DI), SI
-	MOVQ bias_len+104(FP), DI
+	MOVQ bias_len+128(FP), DI
 	CMPQ DI, $0
 	JEQ l14
-	MOVQ bias_base+96(FP), R8
+	MOVQ bias_base+120(FP), R8
 	MOVQ a_cap+16(FP), R9
 	LEAQ (R8)(R9*1), R8
 	VMOVUPS 0(R8), Y7
@@ -7802,10 +7802,10 @@ l13:
 	VADDPS Y7, Y10, Y10
 	VADDPS Y7, Y8, Y8
 l14:
-	MOVQ add_len+80(FP), DI
+	MOVQ add_len+104(FP), DI
 	CMPQ DI, $0
 	JEQ l15
-	MOVQ add_base+72(FP), R8
+	MOVQ add_base+96(FP), R8
 	MOVQ a_cap+16(FP), R9
 	LEAQ (R8)(R9*1), R8
 	VMOVUPS 0(R8)(BX*1), Y7
@@ -7825,10 +7825,10 @@ l14:
 	VMOVUPS 32(R8)(SI*1), Y7
 	VADDPS Y7, Y8, Y8
 l15:
-	MOVQ slopes_len+128(FP), DI
+	MOVQ slopes_len+152(FP), DI
 	CMPQ DI, $0
 	JEQ l16
-	MOVQ slopes_base+120(FP), R8
+	MOVQ slopes_base+144(FP), R8
 	MOVQ a_cap+16(FP), R9
 	LEAQ (R8)(R9*1), R8
 	VXORPS Y6, Y6, Y6
@@ -7858,7 +7858,7 @@ l15:
 	VMINPS Y6, Y8, Y5
 	VMAXPS Y6, Y8, Y8
 	VFMADD231PS Y7, Y5, Y8
-	MOVL ceiling+224(FP), R9
+	MOVL ceiling+248(FP), R9
 	VMOVD R9, X6
 	VPBROADCASTD X6, Y6
 	VMINPS Y6, Y15, Y15
@@ -7902,10 +7902,10 @@ l17:
 	MOVQ a_cap+16(FP), SI
 	LEAQ (DX)(SI*1), DX
 	LEAQ (BX)(DX*1), BX
-	MOVQ runs_base+168(FP), CX
-	MOVQ aStep+208(FP), DX
-	MOVQ bStep+216(FP), SI
-	MOVQ runs_len+176(FP), DI
+	MOVQ runs_base+192(FP), CX
+	MOVQ aStep+232(FP), DX
+	MOVQ bStep+240(FP), SI
+	MOVQ runs_len+200(FP), DI
 l19:
 	MOVQ b_base+24(FP), R8
 	MOVQ a_cap+16(FP), R9
@@ -7914,7 +7914,7 @@ l19:
 	LEAQ (R8)(R9*1), R8
 	MOVLQSX 0(CX), R9
 	ADDQ $8, CX
-	MOVQ length+200(FP), R10
+	MOVQ length+224(FP), R10
 l20:
 	VMOVUPS 0(R8), Y13
 	VMOVUPS 32(R8), Y12
@@ -7930,10 +7930,10 @@ l20:
 	JNE l19
 	MOVQ b_cap+40(FP), CX
 	MOVLQSX 4(CX), BX
-	MOVQ bias_len+104(FP), CX
+	MOVQ bias_len+128(FP), CX
 	CMPQ CX, $0
 	JEQ l21
-	MOVQ bias_base+96(FP), DX
+	MOVQ bias_base+120(FP), DX
 	MOVQ a_cap+16(FP), SI
 	LEAQ (DX)(SI*1), DX
 	VMOVUPS 0(DX), Y13
@@ -7941,10 +7941,10 @@ l20:
 	VMOVUPS 32(DX), Y13
 	VADDPS Y13, Y14, Y14
 l21:
-	MOVQ add_len+80(FP), CX
+	MOVQ add_len+104(FP), CX
 	CMPQ CX, $0
 	JEQ l22
-	MOVQ add_base+72(FP), DX
+	MOVQ add_base+96(FP), DX
 	MOVQ a_cap+16(FP), SI
 	LEAQ (DX)(SI*1), DX
 	VMOVUPS 0(DX)(BX*1), Y13
@@ -7952,10 +7952,10 @@ l21:
 	VMOVUPS 32(DX)(BX*1), Y13
 	VADDPS Y13, Y14, Y14
 l22:
-	MOVQ slopes_len+128(FP), CX
+	MOVQ slopes_len+152(FP), CX
 	CMPQ CX, $0
 	JEQ l23
-	MOVQ slopes_base+120(FP), DX
+	MOVQ slopes_base+144(FP), DX
 	MOVQ a_cap+16(FP), SI
 	LEAQ (DX)(SI*1), DX
 	VXORPS Y12, Y12, Y12
@@ -7967,7 +7967,7 @@ l22:
 	VMINPS Y12, Y14, Y11
 	VMAXPS Y12, Y14, Y14
 	VFMADD231PS Y13, Y11, Y14
-	MOVL ceiling+224(FP), SI
+	MOVL ceiling+248(FP), SI
 	VMOVD SI, X12
 	VPBROADCASTD X12, Y12
 	VMINPS Y12, Y15, Y15
@@ -7989,14 +7989,14 @@ l18:
 	JMP l1
 l2:
 l24:
-	MOVQ columns+192(FP), BX
+	MOVQ columns+216(FP), BX
 	CMPQ BX, $8
 	JLT l25
 	ADDQ $-8, BX
-	MOVQ BX, columns+192(FP)
-	MOVQ rows_base+144(FP), BX
+	MOVQ BX, columns+216(FP)
+	MOVQ rows_base+168(FP), BX
 	MOVQ BX, b_cap+40(FP)
-	MOVQ rows_len+152(FP), CX
+	MOVQ rows_len+176(FP), CX
 	MOVQ CX, c_cap+64(FP)
 l26:
 	MOVQ c_cap+64(FP), BX
@@ -8028,10 +8028,10 @@ l26:
 	LEAQ (SI)(R10*1), SI
 	LEAQ (DI)(R10*1), DI
 	LEAQ (R8)(R10*1), R8
-	MOVQ runs_base+168(FP), R9
-	MOVQ aStep+208(FP), R10
-	MOVQ bStep+216(FP), R11
-	MOVQ runs_len+176(FP), R12
+	MOVQ runs_base+192(FP), R9
+	MOVQ aStep+232(FP), R10
+	MOVQ bStep+240(FP), R11
+	MOVQ runs_len+200(FP), R12
 l28:
 	MOVQ b_base+24(FP), R13
 	MOVQ a_cap+16(FP), R14
@@ -8040,7 +8040,7 @@ l28:
 	LEAQ (R13)(R14*1), R13
 	MOVLQSX 0(R9), R14
 	ADDQ $8, R9
-	MOVQ length+200(FP), R15
+	MOVQ length+224(FP), R15
 l29:
 	VMOVUPS 0(R13), Y9
 	VMOVUPS 0(BX)(R14*1), Y8
@@ -8068,10 +8068,10 @@ l29:
 	MOVLQSX 28(R9), SI
 	MOVLQSX 36(R9), DI
 	MOVLQSX 44(R9), R8
-	MOVQ bias_len+104(FP), R9
+	MOVQ bias_len+128(FP), R9
 	CMPQ R9, $0
 	JEQ l30
-	MOVQ bias_base+96(FP), R10
+	MOVQ bias_base+120(FP), R10
 	MOVQ a_cap+16(FP), R11
 	LEAQ (R10)(R11*1), R10
 	VMOVUPS 0(R10), Y9
@@ -8082,10 +8082,10 @@ l29:
 	VADDPS Y9, Y11, Y11
 	VADDPS Y9, Y10, Y10
 l30:
-	MOVQ add_len+80(FP), R9
+	MOVQ add_len+104(FP), R9
 	CMPQ R9, $0
 	JEQ l31
-	MOVQ add_base+72(FP), R10
+	MOVQ add_base+96(FP), R10
 	MOVQ a_cap+16(FP), R11
 	LEAQ (R10)(R11*1), R10
 	VMOVUPS 0(R10)(BX*1), Y9
@@ -8101,10 +8101,10 @@ l30:
 	VMOVUPS 0(R10)(R8*1), Y9
 	VADDPS Y9, Y10, Y10
 l31:
-	MOVQ slopes_len+128(FP), R9
+	MOVQ slopes_len+152(FP), R9
 	CMPQ R9, $0
 	JEQ l32
-	MOVQ slopes_base+120(FP), R10
+	MOVQ slopes_base+144(FP), R10
 	MOVQ a_cap+16(FP), R11
 	LEAQ (R10)(R11*1), R10
 	VXORPS Y8, Y8, Y8
@@ -8127,7 +8127,7 @@ l31:
 	VMINPS Y8, Y10, Y7
 	VMAXPS Y8, Y10, Y10
 	VFMADD231PS Y9, Y7, Y10
-	MOVL ceiling+224(FP), R11
+	MOVL ceiling+248(FP), R11
 	VMOVD R11, X8
 	VPBROADCASTD X8, Y8
 	VMINPS Y8, Y15, Y15
@@ -8175,10 +8175,10 @@ l33:
 	LEAQ (CX)(R8*1), CX
 	LEAQ (DX)(R8*1), DX
 	LEAQ (SI)(R8*1), SI
-	MOVQ runs_base+168(FP), DI
-	MOVQ aStep+208(FP), R8
-	MOVQ bStep+216(FP), R9
-	MOVQ runs_len+176(FP), R10
+	MOVQ runs_base+192(FP), DI
+	MOVQ aStep+232(FP), R8
+	MOVQ bStep+240(FP), R9
+	MOVQ runs_len+200(FP), R10
 l35:
 	MOVQ b_base+24(FP), R11
 	MOVQ a_cap+16(FP), R12
@@ -8187,7 +8187,7 @@ l35:
 	LEAQ (R11)(R12*1), R11
 	MOVLQSX 0(DI), R12
 	ADDQ $8, DI
-	MOVQ length+200(FP), R13
+	MOVQ length+224(FP), R13
 l36:
 	VMOVUPS 0(R11), Y11
 	VMOVUPS 0(BX)(R12*1), Y10
@@ -8209,10 +8209,10 @@ l36:
 	MOVLQSX 12(DI), CX
 	MOVLQSX 20(DI), DX
 	MOVLQSX 28(DI), SI
-	MOVQ bias_len+104(FP), DI
+	MOVQ bias_len+128(FP), DI
 	CMPQ DI, $0
 	JEQ l37
-	MOVQ bias_base+96(FP), R8
+	MOVQ bias_base+120(FP), R8
 	MOVQ a_cap+16(FP), R9
 	LEAQ (R8)(R9*1), R8
 	VMOVUPS 0(R8), Y11
@@ -8221,10 +8221,10 @@ l36:
 	VADDPS Y11, Y13, Y13
 	VADDPS Y11, Y12, Y12
 l37:
-	MOVQ add_len+80(FP), DI
+	MOVQ add_len+104(FP), DI
 	CMPQ DI, $0
 	JEQ l38
-	MOVQ add_base+72(FP), R8
+	MOVQ add_base+96(FP), R8
 	MOVQ a_cap+16(FP), R9
 	LEAQ (R8)(R9*1), R8
 	VMOVUPS 0(R8)(BX*1), Y11
@@ -8236,10 +8236,10 @@ l37:
 	VMOVUPS 0(R8)(SI*1), Y11
 	VADDPS Y11, Y12, Y12
 l38:
-	MOVQ slopes_len+128(FP), DI
+	MOVQ slopes_len+152(FP), DI
 	CMPQ DI, $0
 	JEQ l39
-	MOVQ slopes_base+120(FP), R8
+	MOVQ slopes_base+144(FP), R8
 	MOVQ a_cap+16(FP), R9
 	LEAQ (R8)(R9*1), R8
 	VXORPS Y10, Y10, Y10
@@ -8256,7 +8256,7 @@ l38:
 	VMINPS Y10, Y12, Y9
 	VMAXPS Y10, Y12, Y12
 	VFMADD231PS Y11, Y9, Y12
-	MOVL ceiling+224(FP), R9
+	MOVL ceiling+248(FP), R9
 	VMOVD R9, X10
 	VPBROADCASTD X10, Y10
 	VMINPS Y10, Y15, Y15
@@ -8291,10 +8291,10 @@ l40:
 	MOVQ a_cap+16(FP), SI
 	LEAQ (DX)(SI*1), DX
 	LEAQ (BX)(DX*1), BX
-	MOVQ runs_base+168(FP), CX
-	MOVQ aStep+208(FP), DX
-	MOVQ bStep+216(FP), SI
-	MOVQ runs_len+176(FP), DI
+	MOVQ runs_base+192(FP), CX
+	MOVQ aStep+232(FP), DX
+	MOVQ bStep+240(FP), SI
+	MOVQ runs_len+200(FP), DI
 l42:
 	MOVQ b_base+24(FP), R8
 	MOVQ a_cap+16(FP), R9
@@ -8303,7 +8303,7 @@ l42:
 	LEAQ (R8)(R9*1), R8
 	MOVLQSX 0(CX), R9
 	ADDQ $8, CX
-	MOVQ length+200(FP), R10
+	MOVQ length+224(FP), R10
 l43:
 	VMOVUPS 0(R8), Y14
 	VMOVUPS 0(BX)(R9*1), Y13
@@ -8316,28 +8316,28 @@ l43:
 	JNE l42
 	MOVQ b_cap+40(FP), CX
 	MOVLQSX 4(CX), BX
-	MOVQ bias_len+104(FP), CX
+	MOVQ bias_len+128(FP), CX
 	CMPQ CX, $0
 	JEQ l44
-	MOVQ bias_base+96(FP), DX
+	MOVQ bias_base+120(FP), DX
 	MOVQ a_cap+16(FP), SI
 	LEAQ (DX)(SI*1), DX
 	VMOVUPS 0(DX), Y14
 	VADDPS Y14, Y15, Y15
 l44:
-	MOVQ add_len+80(FP), CX
+	MOVQ add_len+104(FP), CX
 	CMPQ CX, $0
 	JEQ l45
-	MOVQ add_base+72(FP), DX
+	MOVQ add_base+96(FP), DX
 	MOVQ a_cap+16(FP), SI
 	LEAQ (DX)(SI*1), DX
 	VMOVUPS 0(DX)(BX*1), Y14
 	VADDPS Y14, Y15, Y15
 l45:
-	MOVQ slopes_len+128(FP), CX
+	MOVQ slopes_len+152(FP), CX
 	CMPQ CX, $0
 	JEQ l46
-	MOVQ slopes_base+120(FP), DX
+	MOVQ slopes_base+144(FP), DX
 	MOVQ a_cap+16(FP), SI
 	LEAQ (DX)(SI*1), DX
 	VXORPS Y13, Y13, Y13
@@ -8345,7 +8345,7 @@ l45:
 	VMINPS Y13, Y15, Y12
 	VMAXPS Y13, Y15, Y15
 	VFMADD231PS Y14, Y12, Y15
-	MOVL ceiling+224(FP), SI
+	MOVL ceiling+248(FP), SI
 	VMOVD SI, X13
 	VPBROADCASTD X13, Y13
 	VMINPS Y13, Y15, Y15
@@ -8364,7 +8364,7 @@ l41:
 	MOVQ BX, a_cap+16(FP)
 	JMP l24
 l25:
-	MOVQ columns+192(FP), BX
+	MOVQ columns+216(FP), BX
 	CMPQ BX, $0
 	JEQ l47
 	VMOVD BX, X14
@@ -8373,9 +8373,9 @@ l25:
 	VMOVQ AX, X15
 	VPMOVZXBD X15, Y15
 	VPCMPGTD Y15, Y14, Y15
-	MOVQ rows_base+144(FP), CX
+	MOVQ rows_base+168(FP), CX
 	MOVQ CX, b_cap+40(FP)
-	MOVQ rows_len+152(FP), DX
+	MOVQ rows_len+176(FP), DX
 	MOVQ DX, c_cap+64(FP)
 l48:
 	MOVQ c_cap+64(FP), CX
@@ -8404,10 +8404,10 @@ l48:
 	LEAQ (SI)(R10*1), SI
 	LEAQ (DI)(R10*1), DI
 	LEAQ (R8)(R10*1), R8
-	MOVQ runs_base+168(FP), R9
-	MOVQ aStep+208(FP), R10
-	MOVQ bStep+216(FP), R11
-	MOVQ runs_len+176(FP), R12
+	MOVQ runs_base+192(FP), R9
+	MOVQ aStep+232(FP), R10
+	MOVQ bStep+240(FP), R11
+	MOVQ runs_len+200(FP), R12
 l50:
 	MOVQ b_base+24(FP), R13
 	MOVQ a_cap+16(FP), R14
@@ -8416,7 +8416,7 @@ l50:
 	LEAQ (R13)(R14*1), R13
 	MOVLQSX 0(R9), R14
 	ADDQ $8, R9
-	MOVQ length+200(FP), R15
+	MOVQ length+224(FP), R15
 l51:
 	VMASKMOVPS 0(R13), Y15, Y9
 	VMASKMOVPS 0(CX)(R14*1), Y15, Y8
@@ -8441,10 +8441,10 @@ l51:
 	MOVLQSX 20(R9), SI
 	MOVLQSX 28(R9), DI
 	MOVLQSX 36(R9), R8
-	MOVQ bias_len+104(FP), R9
+	MOVQ bias_len+128(FP), R9
 	CMPQ R9, $0
 	JEQ l52
-	MOVQ bias_base+96(FP), R10
+	MOVQ bias_base+120(FP), R10
 	MOVQ a_cap+16(FP), R11
 	LEAQ (R10)(R11*1), R10
 	VMASKMOVPS 0(R10), Y15, Y9
@@ -8454,10 +8454,10 @@ l51:
 	VADDPS Y9, Y11, Y11
 	VADDPS Y9, Y10, Y10
 l52:
-	MOVQ add_len+80(FP), R9
+	MOVQ add_len+104(FP), R9
 	CMPQ R9, $0
 	JEQ l53
-	MOVQ add_base+72(FP), R10
+	MOVQ add_base+96(FP), R10
 	MOVQ a_cap+16(FP), R11
 	LEAQ (R10)(R11*1), R10
 	VMASKMOVPS 0(R10)(CX*1), Y15, Y9
@@ -8471,10 +8471,10 @@ l52:
 	VMASKMOVPS 0(R10)(R8*1), Y15, Y9
 	VADDPS Y9, Y10, Y10
 l53:
-	MOVQ slopes_len+128(FP), R9
+	MOVQ slopes_len+152(FP), R9
 	CMPQ R9, $0
 	JEQ l54
-	MOVQ slopes_base+120(FP), R10
+	MOVQ slopes_base+144(FP), R10
 	MOVQ a_cap+16(FP), R11
 	LEAQ (R10)(R11*1), R10
 	VXORPS Y8, Y8, Y8
@@ -8494,7 +8494,7 @@ l53:
 	VMINPS Y8, Y10, Y7
 	VMAXPS Y8, Y10, Y10
 	VFMADD231PS Y9, Y7, Y10
-	MOVL ceiling+224(FP), R11
+	MOVL ceiling+248(FP), R11
 	VMOVD R11, X8
 	VPBROADCASTD X8, Y8
 	VMINPS Y8, Y14, Y14
@@ -8531,10 +8531,10 @@ l55:
 	MOVQ a_cap+16(FP), DI
 	LEAQ (SI)(DI*1), SI
 	LEAQ (CX)(SI*1), CX
-	MOVQ runs_base+168(FP), DX
-	MOVQ aStep+208(FP), SI
-	MOVQ bStep+216(FP), DI
-	MOVQ runs_len+176(FP), R8
+	MOVQ runs_base+192(FP), DX
+	MOVQ aStep+232(FP), SI
+	MOVQ bStep+240(FP), DI
+	MOVQ runs_len+200(FP), R8
 l57:
 	MOVQ b_base+24(FP), R9
 	MOVQ a_cap+16(FP), R10
@@ -8543,7 +8543,7 @@ l57:
 	LEAQ (R9)(R10*1), R9
 	MOVLQSX 0(DX), R10
 	ADDQ $8, DX
-	MOVQ length+200(FP), R11
+	MOVQ length+224(FP), R11
 l58:
 	VMASKMOVPS 0(R9), Y15, Y13
 	VMASKMOVPS 0(CX)(R10*1), Y15, Y12
@@ -8556,28 +8556,28 @@ l58:
 	JNE l57
 	MOVQ b_cap+40(FP), DX
 	MOVLQSX 4(DX), CX
-	MOVQ bias_len+104(FP), DX
+	MOVQ bias_len+128(FP), DX
 	CMPQ DX, $0
 	JEQ l59
-	MOVQ bias_base+96(FP), SI
+	MOVQ bias_base+120(FP), SI
 	MOVQ a_cap+16(FP), DI
 	LEAQ (SI)(DI*1), SI
 	VMASKMOVPS 0(SI), Y15, Y13
 	VADDPS Y13, Y14, Y14
 l59:
-	MOVQ add_len+80(FP), DX
+	MOVQ add_len+104(FP), DX
 	CMPQ DX, $0
 	JEQ l60
-	MOVQ add_base+72(FP), SI
+	MOVQ add_base+96(FP), SI
 	MOVQ a_cap+16(FP), DI
 	LEAQ (SI)(DI*1), SI
 	VMASKMOVPS 0(SI)(CX*1), Y15, Y13
 	VADDPS Y13, Y14, Y14
 l60:
-	MOVQ slopes_len+128(FP), DX
+	MOVQ slopes_len+152(FP), DX
 	CMPQ DX, $0
 	JEQ l61
-	MOVQ slopes_base+120(FP), SI
+	MOVQ slopes_base+144(FP), SI
 	MOVQ a_cap+16(FP), DI
 	LEAQ (SI)(DI*1), SI
 	VXORPS Y12, Y12, Y12
@@ -8585,7 +8585,7 @@ l60:
 	VMINPS Y12, Y14, Y11
 	VMAXPS Y12, Y14, Y14
 	VFMADD231PS Y13, Y11, Y14
-	MOVL ceiling+224(FP), DI
+	MOVL ceiling+248(FP), DI
 	VMOVD DI, X12
 	VPBROADCASTD X12, Y12
 	VMINPS Y12, Y14, Y14
@@ -8603,19 +8603,19 @@ l47:
 	VZEROUPPER
 	RET
 
-// func sumDepthwiseSSE2(a, b, c, add, bias, slopes []float32, rows, runs []place, columns, length, aStep, bStep int, ceiling float32)
-TEXT ·sumDepthwiseSSE2(SB), NOSPLIT, $0-228
+// func sumDepthwiseSSE2(a, b, c, scales, add, bias, slopes []float32, rows, runs []place, columns, length, aStep, bStep int, ceiling float32)
+TEXT ·sumDepthwiseSSE2(SB), NOSPLIT, $0-252
 	MOVQ $0, BX
 	MOVQ BX, a_cap+16(FP)
 l1:
-	MOVQ columns+192(FP), BX
+	MOVQ columns+216(FP), BX
 	CMPQ BX, $8
 	JLT l2
 	ADDQ $-8, BX
-	MOVQ BX, columns+192(FP)
-	MOVQ rows_base+144(FP), BX
+	MOVQ BX, columns+216(FP)
+	MOVQ rows_base+168(FP), BX
 	MOVQ BX, b_cap+40(FP)
-	MOVQ rows_len+152(FP), CX
+	MOVQ rows_len+176(FP), CX
 	MOVQ CX, c_cap+64(FP)
 l3:
 	MOVQ c_cap+64(FP), BX
@@ -8653,10 +8653,10 @@ l3:
 	LEAQ (SI)(R10*1), SI
 	LEAQ (DI)(R10*1), DI
 	LEAQ (R8)(R10*1), R8
-	MOVQ runs_base+168(FP), R9
-	MOVQ aStep+208(FP), R10
-	MOVQ bStep+216(FP), R11
-	MOVQ runs_len+176(FP), R12
+	MOVQ runs_base+192(FP), R9
+	MOVQ aStep+232(FP), R10
+	MOVQ bStep+240(FP), R11
+	MOVQ runs_len+200(FP), R12
 l5:
 	MOVQ b_base+24(FP), R13
 	MOVQ a_cap+16(FP), R14
@@ -8665,7 +8665,7 @@ l5:
 	LEAQ (R13)(R14*1), R13
 	MOVLQSX 0(R9), R14
 	ADDQ $8, R9
-	MOVQ length+200(FP), R15
+	MOVQ length+224(FP), R15
 l6:
 	MOVUPS 0(R13), X2
 	MOVUPS 16(R13), X1
@@ -8730,10 +8730,10 @@ l6:
 	MOVLQSX 28(R9), SI
 	MOVLQSX 36(R9), DI
 	MOVLQSX 44(R9), R8
-	MOVQ bias_len+104(FP), R9
+	MOVQ bias_len+128(FP), R9
 	CMPQ R9, $0
 	JEQ l7
-	MOVQ bias_base+96(FP), R10
+	MOVQ bias_base+120(FP), R10
 	MOVQ a_cap+16(FP), R11
 	LEAQ (R10)(R11*1), R10
 	MOVUPS 0(R10), X2
@@ -8751,10 +8751,10 @@ l6:
 	ADDPS X2, X5
 	ADDPS X2, X3
 l7:
-	MOVQ add_len+80(FP), R9
+	MOVQ add_len+104(FP), R9
 	CMPQ R9, $0
 	JEQ l8
-	MOVQ add_base+72(FP), R10
+	MOVQ add_base+96(FP), R10
 	MOVQ a_cap+16(FP), R11
 	LEAQ (R10)(R11*1), R10
 	MOVUPS 0(R10)(BX*1), X2
@@ -8782,10 +8782,10 @@ l7:
 	MOVUPS 16(R10)(R8*1), X2
 	ADDPS X2, X3
 l8:
-	MOVQ slopes_len+128(FP), R9
+	MOVQ slopes_len+152(FP), R9
 	CMPQ R9, $0
 	JEQ l9
-	MOVQ slopes_base+120(FP), R10
+	MOVQ slopes_base+144(FP), R10
 	MOVQ a_cap+16(FP), R11
 	LEAQ (R10)(R11*1), R10
 	XORPS X1, X1
@@ -8863,7 +8863,7 @@ l8:
 	MOVAPS X0, X15
 	MULPS X2, X15
 	ADDPS X15, X3
-	MOVL ceiling+224(FP), R11
+	MOVL ceiling+248(FP), R11
 	MOVL R11, X1
 	PSHUFL $0, X1, X1
 	MINPS X1, X14
@@ -8927,10 +8927,10 @@ l10:
 	LEAQ (CX)(R8*1), CX
 	LEAQ (DX)(R8*1), DX
 	LEAQ (SI)(R8*1), SI
-	MOVQ runs_base+168(FP), DI
-	MOVQ aStep+208(FP), R8
-	MOVQ bStep+216(FP), R9
-	MOVQ runs_len+176(FP), R10
+	MOVQ runs_base+192(FP), DI
+	MOVQ aStep+232(FP), R8
+	MOVQ bStep+240(FP), R9
+	MOVQ runs_len+200(FP), R10
 l12:
 	MOVQ b_base+24(FP), R11
 	MOVQ a_cap+16(FP), R12
@@ -8939,7 +8939,7 @@ l12:
 	LEAQ (R11)(R12*1), R11
 	MOVLQSX 0(DI), R12
 	ADDQ $8, DI
-	MOVQ length+200(FP), R13
+	MOVQ length+224(FP), R13
 l13:
 	MOVUPS 0(R11), X6
 	MOVUPS 16(R11), X5
@@ -8986,10 +8986,10 @@ l13:
 	MOVLQSX 12(DI), CX
 	MOVLQSX 20(DI), DX
 	MOVLQSX 28(DI), SI
-	MOVQ bias_len+104(FP), DI
+	MOVQ bias_len+128(FP), DI
 	CMPQ DI, $0
 	JEQ l14
-	MOVQ bias_base+96(FP), R8
+	MOVQ bias_base+120(FP), R8
 	MOVQ a_cap+16(FP), R9
 	LEAQ (R8)(R9*1), R8
 	MOVUPS 0(R8), X6
@@ -9003,10 +9003,10 @@ l13:
 	ADDPS X6, X9
 	ADDPS X6, X7
 l14:
-	MOVQ add_len+80(FP), DI
+	MOVQ add_len+104(FP), DI
 	CMPQ DI, $0
 	JEQ l15
-	MOVQ add_base+72(FP), R8
+	MOVQ add_base+96(FP), R8
 	MOVQ a_cap+16(FP), R9
 	LEAQ (R8)(R9*1), R8
 	MOVUPS 0(R8)(BX*1), X6
@@ -9026,10 +9026,10 @@ l14:
 	MOVUPS 16(R8)(SI*1), X6
 	ADDPS X6, X7
 l15:
-	MOVQ slopes_len+128(FP), DI
+	MOVQ slopes_len+152(FP), DI
 	CMPQ DI, $0
 	JEQ l16
-	MOVQ slopes_base+120(FP), R8
+	MOVQ slopes_base+144(FP), R8
 	MOVQ a_cap+16(FP), R9
 	LEAQ (R8)(R9*1), R8
 	XORPS X5, X5
@@ -9083,7 +9083,7 @@ l15:
 	MOVAPS X4, X15
 	MULPS X6, X15
 	ADDPS X15, X7
-	MOVL ceiling+224(FP), R9
+	MOVL ceiling+248(FP), R9
 	MOVL R9, X5
 	PSHUFL $0, X5, X5
 	MINPS X5, X14
@@ -9127,10 +9127,10 @@ l17:
 	MOVQ a_cap+16(FP), SI
 	LEAQ (DX)(SI*1), DX
 	LEAQ (BX)(DX*1), BX
-	MOVQ runs_base+168(FP), CX
-	MOVQ aStep+208(FP), DX
-	MOVQ bStep+216(FP), SI
-	MOVQ runs_len+176(FP), DI
+	MOVQ runs_base+192(FP), CX
+	MOVQ aStep+232(FP), DX
+	MOVQ bStep+240(FP), SI
+	MOVQ runs_len+200(FP), DI
 l19:
 	MOVQ b_base+24(FP), R8
 	MOVQ a_cap+16(FP), R9
@@ -9139,7 +9139,7 @@ l19:
 	LEAQ (R8)(R9*1), R8
 	MOVLQSX 0(CX), R9
 	ADDQ $8, CX
-	MOVQ length+200(FP), R10
+	MOVQ length+224(FP), R10
 l20:
 	MOVUPS 0(R8), X12
 	MOVUPS 16(R8), X11
@@ -9159,10 +9159,10 @@ l20:
 	JNE l19
 	MOVQ b_cap+40(FP), CX
 	MOVLQSX 4(CX), BX
-	MOVQ bias_len+104(FP), CX
+	MOVQ bias_len+128(FP), CX
 	CMPQ CX, $0
 	JEQ l21
-	MOVQ bias_base+96(FP), DX
+	MOVQ bias_base+120(FP), DX
 	MOVQ a_cap+16(FP), SI
 	LEAQ (DX)(SI*1), DX
 	MOVUPS 0(DX), X12
@@ -9170,10 +9170,10 @@ l20:
 	MOVUPS 16(DX), X12
 	ADDPS X12, X13
 l21:
-	MOVQ add_len+80(FP), CX
+	MOVQ add_len+104(FP), CX
 	CMPQ CX, $0
 	JEQ l22
-	MOVQ add_base+72(FP), DX
+	MOVQ add_base+96(FP), DX
 	MOVQ a_cap+16(FP), SI
 	LEAQ (DX)(SI*1), DX
 	MOVUPS 0(DX)(BX*1), X12
@@ -9181,10 +9181,10 @@ l21:
 	MOVUPS 16(DX)(BX*1), X12
 	ADDPS X12, X13
 l22:
-	MOVQ slopes_len+128(FP), CX
+	MOVQ slopes_len+152(FP), CX
 	CMPQ CX, $0
 	JEQ l23
-	MOVQ slopes_base+120(FP), DX
+	MOVQ slopes_base+144(FP), DX
 	MOVQ a_cap+16(FP), SI
 	LEAQ (DX)(SI*1), DX
 	XORPS X11, X11
@@ -9202,7 +9202,7 @@ l22:
 	MOVAPS X10, X15
 	MULPS X12, X15
 	ADDPS X15, X13
-	MOVL ceiling+224(FP), SI
+	MOVL ceiling+248(FP), SI
 	MOVL SI, X11
 	PSHUFL $0, X11, X11
 	MINPS X11, X14
@@ -9224,14 +9224,14 @@ l18:
 	JMP l1
 l2:
 l24:
-	MOVQ columns+192(FP), BX
+	MOVQ columns+216(FP), BX
 	CMPQ BX, $4
 	JLT l25
 	ADDQ $-4, BX
-	MOVQ BX, columns+192(FP)
-	MOVQ rows_base+144(FP), BX
+	MOVQ BX, columns+216(FP)
+	MOVQ rows_base+168(FP), BX
 	MOVQ BX, b_cap+40(FP)
-	MOVQ rows_len+152(FP), CX
+	MOVQ rows_len+176(FP), CX
 	MOVQ CX, c_cap+64(FP)
 l26:
 	MOVQ c_cap+64(FP), BX
@@ -9263,10 +9263,10 @@ l26:
 	LEAQ (SI)(R10*1), SI
 	LEAQ (DI)(R10*1), DI
 	LEAQ (R8)(R10*1), R8
-	MOVQ runs_base+168(FP), R9
-	MOVQ aStep+208(FP), R10
-	MOVQ bStep+216(FP), R11
-	MOVQ runs_len+176(FP), R12
+	MOVQ runs_base+192(FP), R9
+	MOVQ aStep+232(FP), R10
+	MOVQ bStep+240(FP), R11
+	MOVQ runs_len+200(FP), R12
 l28:
 	MOVQ b_base+24(FP), R13
 	MOVQ a_cap+16(FP), R14
@@ -9275,7 +9275,7 @@ l28:
 	LEAQ (R13)(R14*1), R13
 	MOVLQSX 0(R9), R14
 	ADDQ $8, R9
-	MOVQ length+200(FP), R15
+	MOVQ length+224(FP), R15
 l29:
 	MOVUPS 0(R13), X8
 	MOVUPS 0(BX)(R14*1), X7
@@ -9315,10 +9315,10 @@ l29:
 	MOVLQSX 28(R9), SI
 	MOVLQSX 36(R9), DI
 	MOVLQSX 44(R9), R8
-	MOVQ bias_len+104(FP), R9
+	MOVQ bias_len+128(FP), R9
 	CMPQ R9, $0
 	JEQ l30
-	MOVQ bias_base+96(FP), R10
+	MOVQ bias_base+120(FP), R10
 	MOVQ a_cap+16(FP), R11
 	LEAQ (R10)(R11*1), R10
 	MOVUPS 0(R10), X8
@@ -9329,10 +9329,10 @@ l29:
 	ADDPS X8, X10
 	ADDPS X8, X9
 l30:
-	MOVQ add_len+80(FP), R9
+	MOVQ add_len+104(FP), R9
 	CMPQ R9, $0
 	JEQ l31
-	MOVQ add_base+72(FP), R10
+	MOVQ add_base+96(FP), R10
 	MOVQ a_cap+16(FP), R11
 	LEAQ (R10)(R11*1), R10
 	MOVUPS 0(R10)(BX*1), X8
@@ -9348,10 +9348,10 @@ l30:
 	MOVUPS 0(R10)(R8*1), X8
 	ADDPS X8, X9
 l31:
-	MOVQ slopes_len+128(FP), R9
+	MOVQ slopes_len+152(FP), R9
 	CMPQ R9, $0
 	JEQ l32
-	MOVQ slopes_base+120(FP), R10
+	MOVQ slopes_base+144(FP), R10
 	MOVQ a_cap+16(FP), R11
 	LEAQ (R10)(R11*1), R10
 	XORPS X7, X7
@@ -9392,7 +9392,7 @@ l31:
 	MOVAPS X6, X15
 	MULPS X8, X15
 	ADDPS X15, X9
-	MOVL ceiling+224(FP), R11
+	MOVL ceiling+248(FP), R11
 	MOVL R11, X7
 	PSHUFL $0, X7, X7
 	MINPS X7, X14
@@ -9440,10 +9440,10 @@ l33:
 	LEAQ (CX)(R8*1), CX
 	LEAQ (DX)(R8*1), DX
 	LEAQ (SI)(R8*1), SI
-	MOVQ runs_base+168(FP), DI
-	MOVQ aStep+208(FP), R8
-	MOVQ bStep+216(FP), R9
-	MOVQ runs_len+176(FP), R10
+	MOVQ runs_base+192(FP), DI
+	MOVQ aStep+232(FP), R8
+	MOVQ bStep+240(FP), R9
+	MOVQ runs_len+200(FP), R10
 l35:
 	MOVQ b_base+24(FP), R11
 	MOVQ a_cap+16(FP), R12
@@ -9452,7 +9452,7 @@ l35:
 	LEAQ (R11)(R12*1), R11
 	MOVLQSX 0(DI), R12
 	ADDQ $8, DI
-	MOVQ length+200(FP), R13
+	MOVQ length+224(FP), R13
 l36:
 	MOVUPS 0(R11), X10
 	MOVUPS 0(BX)(R12*1), X9
@@ -9482,10 +9482,10 @@ l36:
 	MOVLQSX 12(DI), CX
 	MOVLQSX 20(DI), DX
 	MOVLQSX 28(DI), SI
-	MOVQ bias_len+104(FP), DI
+	MOVQ bias_len+128(FP), DI
 	CMPQ DI, $0
 	JEQ l37
-	MOVQ bias_base+96(FP), R8
+	MOVQ bias_base+120(FP), R8
 	MOVQ a_cap+16(FP), R9
 	LEAQ (R8)(R9*1), R8
 	MOVUPS 0(R8), X10
@@ -9494,10 +9494,10 @@ l36:
 	ADDPS X10, X12
 	ADDPS X10, X11
 l37:
-	MOVQ add_len+80(FP), DI
+	MOVQ add_len+104(FP), DI
 	CMPQ DI, $0
 	JEQ l38
-	MOVQ add_base+72(FP), R8
+	MOVQ add_base+96(FP), R8
 	MOVQ a_cap+16(FP), R9
 	LEAQ (R8)(R9*1), R8
 	MOVUPS 0(R8)(BX*1), X10
@@ -9509,10 +9509,10 @@ l37:
 	MOVUPS 0(R8)(SI*1), X10
 	ADDPS X10, X11
 l38:
-	MOVQ slopes_len+128(FP), DI
+	MOVQ slopes_len+152(FP), DI
 	CMPQ DI, $0
 	JEQ l39
-	MOVQ slopes_base+120(FP), R8
+	MOVQ slopes_base+144(FP), R8
 	MOVQ a_cap+16(FP), R9
 	LEAQ (R8)(R9*1), R8
 	XORPS X9, X9
@@ -9541,7 +9541,7 @@ l38:
 	MOVAPS X8, X15
 	MULPS X10, X15
 	ADDPS X15, X11
-	MOVL ceiling+224(FP), R9
+	MOVL ceiling+248(FP), R9
 	MOVL R9, X9
 	PSHUFL $0, X9, X9
 	MINPS X9, X14
@@ -9576,10 +9576,10 @@ l40:
 	MOVQ a_cap+16(FP), SI
 	LEAQ (DX)(SI*1), DX
 	LEAQ (BX)(DX*1), BX
-	MOVQ runs_base+168(FP), CX
-	MOVQ aStep+208(FP), DX
-	MOVQ bStep+216(FP), SI
-	MOVQ runs_len+176(FP), DI
+	MOVQ runs_base+192(FP), CX
+	MOVQ aStep+232(FP), DX
+	MOVQ bStep+240(FP), SI
+	MOVQ runs_len+200(FP), DI
 l42:
 	MOVQ b_base+24(FP), R8
 	MOVQ a_cap+16(FP), R9
@@ -9588,7 +9588,7 @@ l42:
 	LEAQ (R8)(R9*1), R8
 	MOVLQSX 0(CX), R9
 	ADDQ $8, CX
-	MOVQ length+200(FP), R10
+	MOVQ length+224(FP), R10
 l43:
 	MOVUPS 0(R8), X13
 	MOVUPS 0(BX)(R9*1), X12
@@ -9603,28 +9603,28 @@ l43:
 	JNE l42
 	MOVQ b_cap+40(FP), CX
 	MOVLQSX 4(CX), BX
-	MOVQ bias_len+104(FP), CX
+	MOVQ bias_len+128(FP), CX
 	CMPQ CX, $0
 	JEQ l44
-	MOVQ bias_base+96(FP), DX
+	MOVQ bias_base+120(FP), DX
 	MOVQ a_cap+16(FP), SI
 	LEAQ (DX)(SI*1), DX
 	MOVUPS 0(DX), X13
 	ADDPS X13, X14
 l44:
-	MOVQ add_len+80(FP), CX
+	MOVQ add_len+104(FP), CX
 	CMPQ CX, $0
 	JEQ l45
-	MOVQ add_base+72(FP), DX
+	MOVQ add_base+96(FP), DX
 	MOVQ a_cap+16(FP), SI
 	LEAQ (DX)(SI*1), DX
 	MOVUPS 0(DX)(BX*1), X13
 	ADDPS X13, X14
 l45:
-	MOVQ slopes_len+128(FP), CX
+	MOVQ slopes_len+152(FP), CX
 	CMPQ CX, $0
 	JEQ l46
-	MOVQ slopes_base+120(FP), DX
+	MOVQ slopes_base+144(FP), DX
 	MOVQ a_cap+16(FP), SI
 	LEAQ (DX)(SI*1), DX
 	XORPS X12, X12
@@ -9635,7 +9635,7 @@ l45:
 	MOVAPS X11, X15
 	MULPS X13, X15
 	ADDPS X15, X14
-	MOVL ceiling+224(FP), SI
+	MOVL ceiling+248(FP), SI
 	MOVL SI, X12
 	PSHUFL $0, X12, X12
 	MINPS X12, X14
@@ -9654,12 +9654,12 @@ l41:
 	MOVQ BX, a_cap+16(FP)
 	JMP l24
 l25:
-	MOVQ columns+192(FP), BX
+	MOVQ columns+216(FP), BX
 	CMPQ BX, $0
 	JEQ l47
-	MOVQ rows_base+144(FP), CX
+	MOVQ rows_base+168(FP), CX
 	MOVQ CX, b_cap+40(FP)
-	MOVQ rows_len+152(FP), DX
+	MOVQ rows_len+176(FP), DX
 	MOVQ DX, c_cap+64(FP)
 l48:
 	MOVQ c_cap+64(FP), CX
@@ -9688,10 +9688,10 @@ l48:
 	LEAQ (SI)(R10*1), SI
 	LEAQ (DI)(R10*1), DI
 	LEAQ (R8)(R10*1), R8
-	MOVQ runs_base+168(FP), R9
-	MOVQ aStep+208(FP), R10
-	MOVQ bStep+216(FP), R11
-	MOVQ runs_len+176(FP), R12
+	MOVQ runs_base+192(FP), R9
+	MOVQ aStep+232(FP), R10
+	MOVQ bStep+240(FP), R11
+	MOVQ runs_len+200(FP), R12
 l50:
 	MOVQ b_base+24(FP), R13
 	MOVQ a_cap+16(FP), R14
@@ -9700,7 +9700,7 @@ l50:
 	LEAQ (R13)(R14*1), R13
 	MOVLQSX 0(R9), R14
 	ADDQ $8, R9
-	MOVQ length+200(FP), R15
+	MOVQ length+224(FP), R15
 l51:
 	MOVSS 0(R13), X9
 	CMPQ BX, $1
@@ -9789,10 +9789,10 @@ l57:
 	MOVLQSX 20(R9), SI
 	MOVLQSX 28(R9), DI
 	MOVLQSX 36(R9), R8
-	MOVQ bias_len+104(FP), R9
+	MOVQ bias_len+128(FP), R9
 	CMPQ R9, $0
 	JEQ l58
-	MOVQ bias_base+96(FP), R10
+	MOVQ bias_base+120(FP), R10
 	MOVQ a_cap+16(FP), R11
 	LEAQ (R10)(R11*1), R10
 	MOVSS 0(R10), X9
@@ -9811,10 +9811,10 @@ l59:
 	ADDPS X9, X11
 	ADDPS X9, X10
 l58:
-	MOVQ add_len+80(FP), R9
+	MOVQ add_len+104(FP), R9
 	CMPQ R9, $0
 	JEQ l60
-	MOVQ add_base+72(FP), R10
+	MOVQ add_base+96(FP), R10
 	MOVQ a_cap+16(FP), R11
 	LEAQ (R10)(R11*1), R10
 	MOVSS 0(R10)(CX*1), X9
@@ -9873,10 +9873,10 @@ l64:
 l65:
 	ADDPS X9, X10
 l60:
-	MOVQ slopes_len+128(FP), R9
+	MOVQ slopes_len+152(FP), R9
 	CMPQ R9, $0
 	JEQ l66
-	MOVQ slopes_base+120(FP), R10
+	MOVQ slopes_base+144(FP), R10
 	MOVQ a_cap+16(FP), R11
 	LEAQ (R10)(R11*1), R10
 	XORPS X8, X8
@@ -9920,7 +9920,7 @@ l67:
 	MOVAPS X7, X15
 	MULPS X9, X15
 	ADDPS X15, X10
-	MOVL ceiling+224(FP), R11
+	MOVL ceiling+248(FP), R11
 	MOVL R11, X8
 	PSHUFL $0, X8, X8
 	MINPS X8, X14
@@ -10007,10 +10007,10 @@ l73:
 	MOVQ a_cap+16(FP), DI
 	LEAQ (SI)(DI*1), SI
 	LEAQ (CX)(SI*1), CX
-	MOVQ runs_base+168(FP), DX
-	MOVQ aStep+208(FP), SI
-	MOVQ bStep+216(FP), DI
-	MOVQ runs_len+176(FP), R8
+	MOVQ runs_base+192(FP), DX
+	MOVQ aStep+232(FP), SI
+	MOVQ bStep+240(FP), DI
+	MOVQ runs_len+200(FP), R8
 l75:
 	MOVQ b_base+24(FP), R9
 	MOVQ a_cap+16(FP), R10
@@ -10019,7 +10019,7 @@ l75:
 	LEAQ (R9)(R10*1), R9
 	MOVLQSX 0(DX), R10
 	ADDQ $8, DX
-	MOVQ length+200(FP), R11
+	MOVQ length+224(FP), R11
 l76:
 	MOVSS 0(R9), X13
 	CMPQ BX, $1
@@ -10052,10 +10052,10 @@ l78:
 	JNE l75
 	MOVQ b_cap+40(FP), DX
 	MOVLQSX 4(DX), CX
-	MOVQ bias_len+104(FP), DX
+	MOVQ bias_len+128(FP), DX
 	CMPQ DX, $0
 	JEQ l79
-	MOVQ bias_base+96(FP), SI
+	MOVQ bias_base+120(FP), SI
 	MOVQ a_cap+16(FP), DI
 	LEAQ (SI)(DI*1), SI
 	MOVSS 0(SI), X13
@@ -10070,10 +10070,10 @@ l78:
 l80:
 	ADDPS X13, X14
 l79:
-	MOVQ add_len+80(FP), DX
+	MOVQ add_len+104(FP), DX
 	CMPQ DX, $0
 	JEQ l81
-	MOVQ add_base+72(FP), SI
+	MOVQ add_base+96(FP), SI
 	MOVQ a_cap+16(FP), DI
 	LEAQ (SI)(DI*1), SI
 	MOVSS 0(SI)(CX*1), X13
@@ -10088,10 +10088,10 @@ l79:
 l82:
 	ADDPS X13, X14
 l81:
-	MOVQ slopes_len+128(FP), DX
+	MOVQ slopes_len+152(FP), DX
 	CMPQ DX, $0
 	JEQ l83
-	MOVQ slopes_base+120(FP), SI
+	MOVQ slopes_base+144(FP), SI
 	MOVQ a_cap+16(FP), DI
 	LEAQ (SI)(DI*1), SI
 	XORPS X12, X12
@@ -10111,7 +10111,7 @@ l84:
 	MOVAPS X11, X15
 	MULPS X13, X15
 	ADDPS X15, X14
-	MOVL ceiling+224(FP), DI
+	MOVL ceiling+248(FP), DI
 	MOVL DI, X12
 	PSHUFL $0, X12, X12
 	MINPS X12, X14

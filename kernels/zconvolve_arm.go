@@ -3,25 +3,25 @@
 package kernels
 
 //go:noescape
-func sumSharedNEON(a, b, c, add, bias, slopes []float32, rows, runs []place, columns, length, aStep, bStep int, ceiling float32)
+func sumSharedNEON(a, b, c, scales, add, bias, slopes []float32, rows, runs []place, columns, length, aStep, bStep int, ceiling float32)
 
-func sumShared(a, b, c, add, bias, slopes []float32, rows, runs []place, columns, length, aStep, bStep int, ceiling float32) {
+func sumShared(a, b, c, scales, add, bias, slopes []float32, rows, runs []place, columns, length, aStep, bStep int, ceiling float32) {
 	switch active {
 	case levelNEON:
-		sumSharedNEON(a, b, c, add, bias, slopes, rows, runs, columns, length, aStep, bStep, ceiling)
+		sumSharedNEON(a, b, c, scales, add, bias, slopes, rows, runs, columns, length, aStep, bStep, ceiling)
 	default:
-		sumSharedGo(a, b, c, add, bias, slopes, rows, runs, columns, length, aStep, bStep, ceiling)
+		sumSharedGo(a, b, c, scales, add, bias, slopes, rows, runs, columns, length, aStep, bStep, ceiling)
 	}
 }
 
 //go:noescape
-func sumDepthwiseNEON(a, b, c, add, bias, slopes []float32, rows, runs []place, columns, length, aStep, bStep int, ceiling float32)
+func sumDepthwiseNEON(a, b, c, scales, add, bias, slopes []float32, rows, runs []place, columns, length, aStep, bStep int, ceiling float32)
 
-func sumDepthwise(a, b, c, add, bias, slopes []float32, rows, runs []place, columns, length, aStep, bStep int, ceiling float32) {
+func sumDepthwise(a, b, c, scales, add, bias, slopes []float32, rows, runs []place, columns, length, aStep, bStep int, ceiling float32) {
 	switch active {
 	case levelNEON:
-		sumDepthwiseNEON(a, b, c, add, bias, slopes, rows, runs, columns, length, aStep, bStep, ceiling)
+		sumDepthwiseNEON(a, b, c, scales, add, bias, slopes, rows, runs, columns, length, aStep, bStep, ceiling)
 	default:
-		sumDepthwiseGo(a, b, c, add, bias, slopes, rows, runs, columns, length, aStep, bStep, ceiling)
+		sumDepthwiseGo(a, b, c, scales, add, bias, slopes, rows, runs, columns, length, aStep, bStep, ceiling)
 	}
 }

@@ -2,19 +2,19 @@
 
 #include "textflag.h"
 
-// func sumSharedNEON(a, b, c, add, bias, slopes []float32, rows, runs []place, columns, length, aStep, bStep int, ceiling float32)
-TEXT ·sumSharedNEON(SB), NOSPLIT, $0-116
+// func sumSharedNEON(a, b, c, scales, add, bias, slopes []float32, rows, runs []place, columns, length, aStep, bStep int, ceiling float32)
+TEXT ·sumSharedNEON(SB), NOSPLIT, $0-128
 	MOVW $0, R0
 	MOVW R0, a_cap+8(FP)
 l1:
-	MOVW columns+96(FP), R0
+	MOVW columns+108(FP), R0
 	CMP $12, R0 // cmp r0, #12
 	BLT l2 // blt l2
 	SUB $12, R0, R0 // sub r0, r0, #12
-	MOVW R0, columns+96(FP)
-	MOVW rows_base+72(FP), R0
+	MOVW R0, columns+108(FP)
+	MOVW rows_base+84(FP), R0
 	MOVW R0, b_cap+20(FP)
-	MOVW rows_len+76(FP), R1
+	MOVW rows_len+88(FP), R1
 	MOVW R1, c_cap+32(FP)
 l3:
 	MOVW c_cap+32(FP), R0
@@ -40,10 +40,10 @@ l3:
 	ADD R3, R0, R0 // add r0, r0, r3
 	ADD R3, R1, R1 // add r1, r1, r3
 	ADD R3, R2, R2 // add r2, r2, r3
-	MOVW runs_base+84(FP), R3
-	MOVW aStep+104(FP), R4
-	MOVW bStep+108(FP), R5
-	MOVW runs_len+88(FP), R6
+	MOVW runs_base+96(FP), R3
+	MOVW aStep+116(FP), R4
+	MOVW bStep+120(FP), R5
+	MOVW runs_len+100(FP), R6
 l5:
 	MOVW b_base+12(FP), R7
 	MOVW a_cap+8(FP), R8
@@ -52,7 +52,7 @@ l5:
 	ADD R8, R7, R7 // add r7, r7, r8
 	MOVW 0(R3), R8
 	ADD $8, R3, R3 // add r3, r3, #8
-	MOVW length+100(FP), R9
+	MOVW length+112(FP), R9
 l6:
 	WORD $0xf427ca8f // vld1.32 {d12, d13}, [r7]
 	ADD $16, R7, R11 // add r11, r7, #16
@@ -84,10 +84,10 @@ l6:
 	MOVW 4(R3), R0
 	MOVW 12(R3), R1
 	MOVW 20(R3), R2
-	MOVW bias_len+52(FP), R3
+	MOVW bias_len+64(FP), R3
 	CMP $0, R3 // cmp r3, #0
 	BEQ l7 // beq l7
-	MOVW bias_base+48(FP), R4
+	MOVW bias_base+60(FP), R4
 	MOVW a_cap+8(FP), R5
 	ADD R5, R4, R4 // add r4, r4, r5
 	WORD $0xf424ca8f // vld1.32 {d12, d13}, [r4]
@@ -105,10 +105,10 @@ l6:
 	WORD $0xf2444dcc // vadd.f32 q10, q10, q6
 	WORD $0xf20eed4c // vadd.f32 q7, q7, q6
 l7:
-	MOVW add_len+40(FP), R3
+	MOVW add_len+52(FP), R3
 	CMP $0, R3 // cmp r3, #0
 	BEQ l8 // beq l8
-	MOVW add_base+36(FP), R4
+	MOVW add_base+48(FP), R4
 	MOVW a_cap+8(FP), R5
 	ADD R5, R4, R4 // add r4, r4, r5
 	ADD R0, R4, R5 // add r5, r4, r0
@@ -139,10 +139,10 @@ l7:
 	WORD $0xf42bca8f // vld1.32 {d12, d13}, [r11]
 	WORD $0xf20eed4c // vadd.f32 q7, q7, q6
 l8:
-	MOVW slopes_len+64(FP), R3
+	MOVW slopes_len+76(FP), R3
 	CMP $0, R3 // cmp r3, #0
 	BEQ l9 // beq l9
-	MOVW slopes_base+60(FP), R4
+	MOVW slopes_base+72(FP), R4
 	MOVW a_cap+8(FP), R5
 	ADD R5, R4, R4 // add r4, r4, r5
 	WORD $0xf30aa15a // veor q5, q5, q5
@@ -178,7 +178,7 @@ l8:
 	WORD $0xf22e8f4a // vmin.f32 q4, q7, q5
 	WORD $0xf20eef4a // vmax.f32 q7, q7, q5
 	WORD $0xf208ed5c // vmla.f32 q7, q4, q6
-	MOVW ceiling+112(FP), R5
+	MOVW ceiling+124(FP), R5
 	WORD $0xeeaa5b10 // vdup.32 q5, r5
 	WORD $0xf26eefca // vmin.f32 q15, q15, q5
 	WORD $0xf26ccfca // vmin.f32 q14, q14, q5
@@ -230,10 +230,10 @@ l10:
 	MOVW 0(R1), R0
 	MOVW a_base+0(FP), R1
 	ADD R1, R0, R0 // add r0, r0, r1
-	MOVW runs_base+84(FP), R1
-	MOVW aStep+104(FP), R2
-	MOVW bStep+108(FP), R3
-	MOVW runs_len+88(FP), R4
+	MOVW runs_base+96(FP), R1
+	MOVW aStep+116(FP), R2
+	MOVW bStep+120(FP), R3
+	MOVW runs_len+100(FP), R4
 l12:
 	MOVW b_base+12(FP), R5
 	MOVW a_cap+8(FP), R6
@@ -242,7 +242,7 @@ l12:
 	ADD R6, R5, R5 // add r5, r5, r6
 	MOVW 0(R1), R6
 	ADD $8, R1, R1 // add r1, r1, #8
-	MOVW length+100(FP), R7
+	MOVW length+112(FP), R7
 l13:
 	WORD $0xf4658a8f // vld1.32 {d24, d25}, [r5]
 	ADD $16, R5, R11 // add r11, r5, #16
@@ -262,10 +262,10 @@ l13:
 	BNE l12 // bne l12
 	MOVW b_cap+20(FP), R1
 	MOVW 4(R1), R0
-	MOVW bias_len+52(FP), R1
+	MOVW bias_len+64(FP), R1
 	CMP $0, R1 // cmp r1, #0
 	BEQ l14 // beq l14
-	MOVW bias_base+48(FP), R2
+	MOVW bias_base+60(FP), R2
 	MOVW a_cap+8(FP), R3
 	ADD R3, R2, R2 // add r2, r2, r3
 	WORD $0xf4628a8f // vld1.32 {d24, d25}, [r2]
@@ -277,10 +277,10 @@ l13:
 	WORD $0xf46b8a8f // vld1.32 {d24, d25}, [r11]
 	WORD $0xf24aade8 // vadd.f32 q13, q13, q12
 l14:
-	MOVW add_len+40(FP), R1
+	MOVW add_len+52(FP), R1
 	CMP $0, R1 // cmp r1, #0
 	BEQ l15 // beq l15
-	MOVW add_base+36(FP), R2
+	MOVW add_base+48(FP), R2
 	MOVW a_cap+8(FP), R3
 	ADD R3, R2, R2 // add r2, r2, r3
 	ADD R0, R2, R3 // add r3, r2, r0
@@ -293,10 +293,10 @@ l14:
 	WORD $0xf46b8a8f // vld1.32 {d24, d25}, [r11]
 	WORD $0xf24aade8 // vadd.f32 q13, q13, q12
 l15:
-	MOVW slopes_len+64(FP), R1
+	MOVW slopes_len+76(FP), R1
 	CMP $0, R1 // cmp r1, #0
 	BEQ l16 // beq l16
-	MOVW slopes_base+60(FP), R2
+	MOVW slopes_base+72(FP), R2
 	MOVW a_cap+8(FP), R3
 	ADD R3, R2, R2 // add r2, r2, r3
 	WORD $0xf34661f6 // veor q11, q11, q11
@@ -314,7 +314,7 @@ l15:
 	WORD $0xf26a4fe6 // vmin.f32 q10, q13, q11
 	WORD $0xf24aafe6 // vmax.f32 q13, q13, q11
 	WORD $0xf244adf8 // vmla.f32 q13, q10, q12
-	MOVW ceiling+112(FP), R3
+	MOVW ceiling+124(FP), R3
 	WORD $0xeea63b90 // vdup.32 q11, r3
 	WORD $0xf26eefe6 // vmin.f32 q15, q15, q11
 	WORD $0xf26ccfe6 // vmin.f32 q14, q14, q11
@@ -340,14 +340,14 @@ l11:
 	B l1
 l2:
 l17:
-	MOVW columns+96(FP), R0
+	MOVW columns+108(FP), R0
 	CMP $8, R0 // cmp r0, #8
 	BLT l18 // blt l18
 	SUB $8, R0, R0 // sub r0, r0, #8
-	MOVW R0, columns+96(FP)
-	MOVW rows_base+72(FP), R0
+	MOVW R0, columns+108(FP)
+	MOVW rows_base+84(FP), R0
 	MOVW R0, b_cap+20(FP)
-	MOVW rows_len+76(FP), R1
+	MOVW rows_len+88(FP), R1
 	MOVW R1, c_cap+32(FP)
 l19:
 	MOVW c_cap+32(FP), R0
@@ -370,10 +370,10 @@ l19:
 	ADD R3, R0, R0 // add r0, r0, r3
 	ADD R3, R1, R1 // add r1, r1, r3
 	ADD R3, R2, R2 // add r2, r2, r3
-	MOVW runs_base+84(FP), R3
-	MOVW aStep+104(FP), R4
-	MOVW bStep+108(FP), R5
-	MOVW runs_len+88(FP), R6
+	MOVW runs_base+96(FP), R3
+	MOVW aStep+116(FP), R4
+	MOVW bStep+120(FP), R5
+	MOVW runs_len+100(FP), R6
 l21:
 	MOVW b_base+12(FP), R7
 	MOVW a_cap+8(FP), R8
@@ -382,7 +382,7 @@ l21:
 	ADD R8, R7, R7 // add r7, r7, r8
 	MOVW 0(R3), R8
 	ADD $8, R3, R3 // add r3, r3, #8
-	MOVW length+100(FP), R9
+	MOVW length+112(FP), R9
 l22:
 	WORD $0xf4672a8f // vld1.32 {d18, d19}, [r7]
 	ADD $16, R7, R11 // add r11, r7, #16
@@ -409,10 +409,10 @@ l22:
 	MOVW 4(R3), R0
 	MOVW 12(R3), R1
 	MOVW 20(R3), R2
-	MOVW bias_len+52(FP), R3
+	MOVW bias_len+64(FP), R3
 	CMP $0, R3 // cmp r3, #0
 	BEQ l23 // beq l23
-	MOVW bias_base+48(FP), R4
+	MOVW bias_base+60(FP), R4
 	MOVW a_cap+8(FP), R5
 	ADD R5, R4, R4 // add r4, r4, r5
 	WORD $0xf4642a8f // vld1.32 {d18, d19}, [r4]
@@ -425,10 +425,10 @@ l22:
 	WORD $0xf2488de2 // vadd.f32 q12, q12, q9
 	WORD $0xf2444de2 // vadd.f32 q10, q10, q9
 l23:
-	MOVW add_len+40(FP), R3
+	MOVW add_len+52(FP), R3
 	CMP $0, R3 // cmp r3, #0
 	BEQ l24 // beq l24
-	MOVW add_base+36(FP), R4
+	MOVW add_base+48(FP), R4
 	MOVW a_cap+8(FP), R5
 	ADD R5, R4, R4 // add r4, r4, r5
 	ADD R0, R4, R5 // add r5, r4, r0
@@ -450,10 +450,10 @@ l23:
 	WORD $0xf46b2a8f // vld1.32 {d18, d19}, [r11]
 	WORD $0xf2444de2 // vadd.f32 q10, q10, q9
 l24:
-	MOVW slopes_len+64(FP), R3
+	MOVW slopes_len+76(FP), R3
 	CMP $0, R3 // cmp r3, #0
 	BEQ l25 // beq l25
-	MOVW slopes_base+60(FP), R4
+	MOVW slopes_base+72(FP), R4
 	MOVW a_cap+8(FP), R5
 	ADD R5, R4, R4 // add r4, r4, r5
 	WORD $0xf34001f0 // veor q8, q8, q8
@@ -478,7 +478,7 @@ l24:
 	WORD $0xf224efe0 // vmin.f32 q7, q10, q8
 	WORD $0xf2444fe0 // vmax.f32 q10, q10, q8
 	WORD $0xf24e4d72 // vmla.f32 q10, q7, q9
-	MOVW ceiling+112(FP), R5
+	MOVW ceiling+124(FP), R5
 	WORD $0xeea05b90 // vdup.32 q8, r5
 	WORD $0xf26eefe0 // vmin.f32 q15, q15, q8
 	WORD $0xf26ccfe0 // vmin.f32 q14, q14, q8
@@ -520,10 +520,10 @@ l26:
 	MOVW 0(R1), R0
 	MOVW a_base+0(FP), R1
 	ADD R1, R0, R0 // add r0, r0, r1
-	MOVW runs_base+84(FP), R1
-	MOVW aStep+104(FP), R2
-	MOVW bStep+108(FP), R3
-	MOVW runs_len+88(FP), R4
+	MOVW runs_base+96(FP), R1
+	MOVW aStep+116(FP), R2
+	MOVW bStep+120(FP), R3
+	MOVW runs_len+100(FP), R4
 l28:
 	MOVW b_base+12(FP), R5
 	MOVW a_cap+8(FP), R6
@@ -532,7 +532,7 @@ l28:
 	ADD R6, R5, R5 // add r5, r5, r6
 	MOVW 0(R1), R6
 	ADD $8, R1, R1 // add r1, r1, #8
-	MOVW length+100(FP), R7
+	MOVW length+112(FP), R7
 l29:
 	WORD $0xf465aa8f // vld1.32 {d26, d27}, [r5]
 	ADD $16, R5, R11 // add r11, r5, #16
@@ -549,10 +549,10 @@ l29:
 	BNE l28 // bne l28
 	MOVW b_cap+20(FP), R1
 	MOVW 4(R1), R0
-	MOVW bias_len+52(FP), R1
+	MOVW bias_len+64(FP), R1
 	CMP $0, R1 // cmp r1, #0
 	BEQ l30 // beq l30
-	MOVW bias_base+48(FP), R2
+	MOVW bias_base+60(FP), R2
 	MOVW a_cap+8(FP), R3
 	ADD R3, R2, R2 // add r2, r2, r3
 	WORD $0xf462aa8f // vld1.32 {d26, d27}, [r2]
@@ -561,10 +561,10 @@ l29:
 	WORD $0xf46baa8f // vld1.32 {d26, d27}, [r11]
 	WORD $0xf24ccdea // vadd.f32 q14, q14, q13
 l30:
-	MOVW add_len+40(FP), R1
+	MOVW add_len+52(FP), R1
 	CMP $0, R1 // cmp r1, #0
 	BEQ l31 // beq l31
-	MOVW add_base+36(FP), R2
+	MOVW add_base+48(FP), R2
 	MOVW a_cap+8(FP), R3
 	ADD R3, R2, R2 // add r2, r2, r3
 	ADD R0, R2, R3 // add r3, r2, r0
@@ -574,10 +574,10 @@ l30:
 	WORD $0xf46baa8f // vld1.32 {d26, d27}, [r11]
 	WORD $0xf24ccdea // vadd.f32 q14, q14, q13
 l31:
-	MOVW slopes_len+64(FP), R1
+	MOVW slopes_len+76(FP), R1
 	CMP $0, R1 // cmp r1, #0
 	BEQ l32 // beq l32
-	MOVW slopes_base+60(FP), R2
+	MOVW slopes_base+72(FP), R2
 	MOVW a_cap+8(FP), R3
 	ADD R3, R2, R2 // add r2, r2, r3
 	WORD $0xf34881f8 // veor q12, q12, q12
@@ -590,7 +590,7 @@ l31:
 	WORD $0xf26c6fe8 // vmin.f32 q11, q14, q12
 	WORD $0xf24ccfe8 // vmax.f32 q14, q14, q12
 	WORD $0xf246cdfa // vmla.f32 q14, q11, q13
-	MOVW ceiling+112(FP), R3
+	MOVW ceiling+124(FP), R3
 	WORD $0xeea83b90 // vdup.32 q12, r3
 	WORD $0xf26eefe8 // vmin.f32 q15, q15, q12
 	WORD $0xf26ccfe8 // vmin.f32 q14, q14, q12
@@ -613,14 +613,14 @@ l27:
 	B l17
 l18:
 l33:
-	MOVW columns+96(FP), R0
+	MOVW columns+108(FP), R0
 	CMP $4, R0 // cmp r0, #4
 	BLT l34 // blt l34
 	SUB $4, R0, R0 // sub r0, r0, #4
-	MOVW R0, columns+96(FP)
-	MOVW rows_base+72(FP), R0
+	MOVW R0, columns+108(FP)
+	MOVW rows_base+84(FP), R0
 	MOVW R0, b_cap+20(FP)
-	MOVW rows_len+76(FP), R1
+	MOVW rows_len+88(FP), R1
 	MOVW R1, c_cap+32(FP)
 l35:
 	MOVW c_cap+32(FP), R0
@@ -640,10 +640,10 @@ l35:
 	ADD R3, R0, R0 // add r0, r0, r3
 	ADD R3, R1, R1 // add r1, r1, r3
 	ADD R3, R2, R2 // add r2, r2, r3
-	MOVW runs_base+84(FP), R3
-	MOVW aStep+104(FP), R4
-	MOVW bStep+108(FP), R5
-	MOVW runs_len+88(FP), R6
+	MOVW runs_base+96(FP), R3
+	MOVW aStep+116(FP), R4
+	MOVW bStep+120(FP), R5
+	MOVW runs_len+100(FP), R6
 l37:
 	MOVW b_base+12(FP), R7
 	MOVW a_cap+8(FP), R8
@@ -652,7 +652,7 @@ l37:
 	ADD R8, R7, R7 // add r7, r7, r8
 	MOVW 0(R3), R8
 	ADD $8, R3, R3 // add r3, r3, #8
-	MOVW length+100(FP), R9
+	MOVW length+112(FP), R9
 l38:
 	WORD $0xf4678a8f // vld1.32 {d24, d25}, [r7]
 	ADD R8, R0, R12 // add r12, r0, r8
@@ -674,10 +674,10 @@ l38:
 	MOVW 4(R3), R0
 	MOVW 12(R3), R1
 	MOVW 20(R3), R2
-	MOVW bias_len+52(FP), R3
+	MOVW bias_len+64(FP), R3
 	CMP $0, R3 // cmp r3, #0
 	BEQ l39 // beq l39
-	MOVW bias_base+48(FP), R4
+	MOVW bias_base+60(FP), R4
 	MOVW a_cap+8(FP), R5
 	ADD R5, R4, R4 // add r4, r4, r5
 	WORD $0xf4648a8f // vld1.32 {d24, d25}, [r4]
@@ -685,10 +685,10 @@ l38:
 	WORD $0xf24ccde8 // vadd.f32 q14, q14, q12
 	WORD $0xf24aade8 // vadd.f32 q13, q13, q12
 l39:
-	MOVW add_len+40(FP), R3
+	MOVW add_len+52(FP), R3
 	CMP $0, R3 // cmp r3, #0
 	BEQ l40 // beq l40
-	MOVW add_base+36(FP), R4
+	MOVW add_base+48(FP), R4
 	MOVW a_cap+8(FP), R5
 	ADD R5, R4, R4 // add r4, r4, r5
 	ADD R0, R4, R5 // add r5, r4, r0
@@ -701,10 +701,10 @@ l39:
 	WORD $0xf4658a8f // vld1.32 {d24, d25}, [r5]
 	WORD $0xf24aade8 // vadd.f32 q13, q13, q12
 l40:
-	MOVW slopes_len+64(FP), R3
+	MOVW slopes_len+76(FP), R3
 	CMP $0, R3 // cmp r3, #0
 	BEQ l41 // beq l41
-	MOVW slopes_base+60(FP), R4
+	MOVW slopes_base+72(FP), R4
 	MOVW a_cap+8(FP), R5
 	ADD R5, R4, R4 // add r4, r4, r5
 	WORD $0xf34661f6 // veor q11, q11, q11
@@ -718,7 +718,7 @@ l40:
 	WORD $0xf26a4fe6 // vmin.f32 q10, q13, q11
 	WORD $0xf24aafe6 // vmax.f32 q13, q13, q11
 	WORD $0xf244adf8 // vmla.f32 q13, q10, q12
-	MOVW ceiling+112(FP), R5
+	MOVW ceiling+124(FP), R5
 	WORD $0xeea65b90 // vdup.32 q11, r5
 	WORD $0xf26eefe6 // vmin.f32 q15, q15, q11
 	WORD $0xf26ccfe6 // vmin.f32 q14, q14, q11
@@ -750,10 +750,10 @@ l42:
 	MOVW 0(R1), R0
 	MOVW a_base+0(FP), R1
 	ADD R1, R0, R0 // add r0, r0, r1
-	MOVW runs_base+84(FP), R1
-	MOVW aStep+104(FP), R2
-	MOVW bStep+108(FP), R3
-	MOVW runs_len+88(FP), R4
+	MOVW runs_base+96(FP), R1
+	MOVW aStep+116(FP), R2
+	MOVW bStep+120(FP), R3
+	MOVW runs_len+100(FP), R4
 l44:
 	MOVW b_base+12(FP), R5
 	MOVW a_cap+8(FP), R6
@@ -762,7 +762,7 @@ l44:
 	ADD R6, R5, R5 // add r5, r5, r6
 	MOVW 0(R1), R6
 	ADD $8, R1, R1 // add r1, r1, #8
-	MOVW length+100(FP), R7
+	MOVW length+112(FP), R7
 l45:
 	WORD $0xf465ca8f // vld1.32 {d28, d29}, [r5]
 	ADD R6, R0, R8 // add r8, r0, r6
@@ -776,29 +776,29 @@ l45:
 	BNE l44 // bne l44
 	MOVW b_cap+20(FP), R1
 	MOVW 4(R1), R0
-	MOVW bias_len+52(FP), R1
+	MOVW bias_len+64(FP), R1
 	CMP $0, R1 // cmp r1, #0
 	BEQ l46 // beq l46
-	MOVW bias_base+48(FP), R2
+	MOVW bias_base+60(FP), R2
 	MOVW a_cap+8(FP), R3
 	ADD R3, R2, R2 // add r2, r2, r3
 	WORD $0xf462ca8f // vld1.32 {d28, d29}, [r2]
 	WORD $0xf24eedec // vadd.f32 q15, q15, q14
 l46:
-	MOVW add_len+40(FP), R1
+	MOVW add_len+52(FP), R1
 	CMP $0, R1 // cmp r1, #0
 	BEQ l47 // beq l47
-	MOVW add_base+36(FP), R2
+	MOVW add_base+48(FP), R2
 	MOVW a_cap+8(FP), R3
 	ADD R3, R2, R2 // add r2, r2, r3
 	ADD R0, R2, R3 // add r3, r2, r0
 	WORD $0xf463ca8f // vld1.32 {d28, d29}, [r3]
 	WORD $0xf24eedec // vadd.f32 q15, q15, q14
 l47:
-	MOVW slopes_len+64(FP), R1
+	MOVW slopes_len+76(FP), R1
 	CMP $0, R1 // cmp r1, #0
 	BEQ l48 // beq l48
-	MOVW slopes_base+60(FP), R2
+	MOVW slopes_base+72(FP), R2
 	MOVW a_cap+8(FP), R3
 	ADD R3, R2, R2 // add r2, r2, r3
 	WORD $0xf34aa1fa // veor q13, q13, q13
@@ -806,7 +806,7 @@ l47:
 	WORD $0xf26e8fea // vmin.f32 q12, q15, q13
 	WORD $0xf24eefea // vmax.f32 q15, q15, q13
 	WORD $0xf248edfc // vmla.f32 q15, q12, q14
-	MOVW ceiling+112(FP), R3
+	MOVW ceiling+124(FP), R3
 	WORD $0xeeaa3b90 // vdup.32 q13, r3
 	WORD $0xf26eefea // vmin.f32 q15, q15, q13
 l48:
@@ -825,12 +825,12 @@ l43:
 	MOVW R0, a_cap+8(FP)
 	B l33
 l34:
-	MOVW columns+96(FP), R0
+	MOVW columns+108(FP), R0
 	CMP $0, R0 // cmp r0, #0
 	BEQ l49 // beq l49
-	MOVW rows_base+72(FP), R1
+	MOVW rows_base+84(FP), R1
 	MOVW R1, b_cap+20(FP)
-	MOVW rows_len+76(FP), R2
+	MOVW rows_len+88(FP), R2
 	MOVW R2, c_cap+32(FP)
 l50:
 	MOVW c_cap+32(FP), R1
@@ -847,10 +847,10 @@ l50:
 	MOVW a_base+0(FP), R3
 	ADD R3, R1, R1 // add r1, r1, r3
 	ADD R3, R2, R2 // add r2, r2, r3
-	MOVW runs_base+84(FP), R3
-	MOVW aStep+104(FP), R4
-	MOVW bStep+108(FP), R5
-	MOVW runs_len+88(FP), R6
+	MOVW runs_base+96(FP), R3
+	MOVW aStep+116(FP), R4
+	MOVW bStep+120(FP), R5
+	MOVW runs_len+100(FP), R6
 l52:
 	MOVW b_base+12(FP), R7
 	MOVW a_cap+8(FP), R8
@@ -859,7 +859,7 @@ l52:
 	ADD R8, R7, R7 // add r7, r7, r8
 	MOVW 0(R3), R8
 	ADD $8, R3, R3 // add r3, r3, #8
-	MOVW length+100(FP), R9
+	MOVW length+112(FP), R9
 l53:
 	WORD $0xf34aa1fa // veor q13, q13, q13
 	WORD $0xf4e7a80f // vld1.32 {d26[0]}, [r7]
@@ -887,10 +887,10 @@ l54:
 	MOVW b_cap+20(FP), R3
 	MOVW 4(R3), R1
 	MOVW 12(R3), R2
-	MOVW bias_len+52(FP), R3
+	MOVW bias_len+64(FP), R3
 	CMP $0, R3 // cmp r3, #0
 	BEQ l55 // beq l55
-	MOVW bias_base+48(FP), R4
+	MOVW bias_base+60(FP), R4
 	MOVW a_cap+8(FP), R5
 	ADD R5, R4, R4 // add r4, r4, r5
 	WORD $0xf34aa1fa // veor q13, q13, q13
@@ -907,10 +907,10 @@ l56:
 	WORD $0xf24eedea // vadd.f32 q15, q15, q13
 	WORD $0xf24ccdea // vadd.f32 q14, q14, q13
 l55:
-	MOVW add_len+40(FP), R3
+	MOVW add_len+52(FP), R3
 	CMP $0, R3 // cmp r3, #0
 	BEQ l57 // beq l57
-	MOVW add_base+36(FP), R4
+	MOVW add_base+48(FP), R4
 	MOVW a_cap+8(FP), R5
 	ADD R5, R4, R4 // add r4, r4, r5
 	ADD R1, R4, R5 // add r5, r4, r1
@@ -940,10 +940,10 @@ l58:
 l59:
 	WORD $0xf24ccdea // vadd.f32 q14, q14, q13
 l57:
-	MOVW slopes_len+64(FP), R3
+	MOVW slopes_len+76(FP), R3
 	CMP $0, R3 // cmp r3, #0
 	BEQ l60 // beq l60
-	MOVW slopes_base+60(FP), R4
+	MOVW slopes_base+72(FP), R4
 	MOVW a_cap+8(FP), R5
 	ADD R5, R4, R4 // add r4, r4, r5
 	WORD $0xf34881f8 // veor q12, q12, q12
@@ -964,7 +964,7 @@ l61:
 	WORD $0xf26c6fe8 // vmin.f32 q11, q14, q12
 	WORD $0xf24ccfe8 // vmax.f32 q14, q14, q12
 	WORD $0xf246cdfa // vmla.f32 q14, q11, q13
-	MOVW ceiling+112(FP), R5
+	MOVW ceiling+124(FP), R5
 	WORD $0xeea85b90 // vdup.32 q12, r5
 	WORD $0xf26eefe8 // vmin.f32 q15, q15, q12
 	WORD $0xf26ccfe8 // vmin.f32 q14, q14, q12
@@ -1011,10 +1011,10 @@ l64:
 	MOVW 0(R2), R1
 	MOVW a_base+0(FP), R2
 	ADD R2, R1, R1 // add r1, r1, r2
-	MOVW runs_base+84(FP), R2
-	MOVW aStep+104(FP), R3
-	MOVW bStep+108(FP), R4
-	MOVW runs_len+88(FP), R5
+	MOVW runs_base+96(FP), R2
+	MOVW aStep+116(FP), R3
+	MOVW bStep+120(FP), R4
+	MOVW runs_len+100(FP), R5
 l66:
 	MOVW b_base+12(FP), R6
 	MOVW a_cap+8(FP), R7
@@ -1023,7 +1023,7 @@ l66:
 	ADD R7, R6, R6 // add r6, r6, r7
 	MOVW 0(R2), R7
 	ADD $8, R2, R2 // add r2, r2, #8
-	MOVW length+100(FP), R8
+	MOVW length+112(FP), R8
 l67:
 	WORD $0xf34cc1fc // veor q14, q14, q14
 	WORD $0xf4e6c80f // vld1.32 {d28[0]}, [r6]
@@ -1047,10 +1047,10 @@ l68:
 	BNE l66 // bne l66
 	MOVW b_cap+20(FP), R2
 	MOVW 4(R2), R1
-	MOVW bias_len+52(FP), R2
+	MOVW bias_len+64(FP), R2
 	CMP $0, R2 // cmp r2, #0
 	BEQ l69 // beq l69
-	MOVW bias_base+48(FP), R3
+	MOVW bias_base+60(FP), R3
 	MOVW a_cap+8(FP), R4
 	ADD R4, R3, R3 // add r3, r3, r4
 	WORD $0xf34cc1fc // veor q14, q14, q14
@@ -1066,10 +1066,10 @@ l68:
 l70:
 	WORD $0xf24eedec // vadd.f32 q15, q15, q14
 l69:
-	MOVW add_len+40(FP), R2
+	MOVW add_len+52(FP), R2
 	CMP $0, R2 // cmp r2, #0
 	BEQ l71 // beq l71
-	MOVW add_base+36(FP), R3
+	MOVW add_base+48(FP), R3
 	MOVW a_cap+8(FP), R4
 	ADD R4, R3, R3 // add r3, r3, r4
 	ADD R1, R3, R4 // add r4, r3, r1
@@ -1086,10 +1086,10 @@ l69:
 l72:
 	WORD $0xf24eedec // vadd.f32 q15, q15, q14
 l71:
-	MOVW slopes_len+64(FP), R2
+	MOVW slopes_len+76(FP), R2
 	CMP $0, R2 // cmp r2, #0
 	BEQ l73 // beq l73
-	MOVW slopes_base+60(FP), R3
+	MOVW slopes_base+72(FP), R3
 	MOVW a_cap+8(FP), R4
 	ADD R4, R3, R3 // add r3, r3, r4
 	WORD $0xf34aa1fa // veor q13, q13, q13
@@ -1107,7 +1107,7 @@ l74:
 	WORD $0xf26e8fea // vmin.f32 q12, q15, q13
 	WORD $0xf24eefea // vmax.f32 q15, q15, q13
 	WORD $0xf248edfc // vmla.f32 q15, q12, q14
-	MOVW ceiling+112(FP), R4
+	MOVW ceiling+124(FP), R4
 	WORD $0xeeaa4b90 // vdup.32 q13, r4
 	WORD $0xf26eefea // vmin.f32 q15, q15, q13
 l73:
@@ -1133,19 +1133,19 @@ l65:
 l49:
 	RET
 
-// func sumDepthwiseNEON(a, b, c, add, bias, slopes []float32, rows, runs []place, columns, length, aStep, bStep int, ceiling float32)
-TEXT ·sumDepthwiseNEON(SB), NOSPLIT, $0-116
+// func sumDepthwiseNEON(a, b, c, scales, add, bias, slopes []float32, rows, runs []place, columns, length, aStep, bStep int, ceiling float32)
+TEXT ·sumDepthwiseNEON(SB), NOSPLIT, $0-128
 	MOVW $0, R0
 	MOVW R0, a_cap+8(FP)
 l1:
-	MOVW columns+96(FP), R0
+	MOVW columns+108(FP), R0
 	CMP $12, R0 // cmp r0, #12
 	BLT l2 // blt l2
 	SUB $12, R0, R0 // sub r0, r0, #12
-	MOVW R0, columns+96(FP)
-	MOVW rows_base+72(FP), R0
+	MOVW R0, columns+108(FP)
+	MOVW rows_base+84(FP), R0
 	MOVW R0, b_cap+20(FP)
-	MOVW rows_len+76(FP), R1
+	MOVW rows_len+88(FP), R1
 	MOVW R1, c_cap+32(FP)
 l3:
 	MOVW c_cap+32(FP), R0
@@ -1174,10 +1174,10 @@ l3:
 	ADD R4, R0, R0 // add r0, r0, r4
 	ADD R4, R1, R1 // add r1, r1, r4
 	ADD R4, R2, R2 // add r2, r2, r4
-	MOVW runs_base+84(FP), R3
-	MOVW aStep+104(FP), R4
-	MOVW bStep+108(FP), R5
-	MOVW runs_len+88(FP), R6
+	MOVW runs_base+96(FP), R3
+	MOVW aStep+116(FP), R4
+	MOVW bStep+120(FP), R5
+	MOVW runs_len+100(FP), R6
 l5:
 	MOVW b_base+12(FP), R7
 	MOVW a_cap+8(FP), R8
@@ -1186,7 +1186,7 @@ l5:
 	ADD R8, R7, R7 // add r7, r7, r8
 	MOVW 0(R3), R8
 	ADD $8, R3, R3 // add r3, r3, #8
-	MOVW length+100(FP), R9
+	MOVW length+112(FP), R9
 l6:
 	WORD $0xf427ca8f // vld1.32 {d12, d13}, [r7]
 	ADD $16, R7, R11 // add r11, r7, #16
@@ -1230,10 +1230,10 @@ l6:
 	MOVW 4(R3), R0
 	MOVW 12(R3), R1
 	MOVW 20(R3), R2
-	MOVW bias_len+52(FP), R3
+	MOVW bias_len+64(FP), R3
 	CMP $0, R3 // cmp r3, #0
 	BEQ l7 // beq l7
-	MOVW bias_base+48(FP), R4
+	MOVW bias_base+60(FP), R4
 	MOVW a_cap+8(FP), R5
 	ADD R5, R4, R4 // add r4, r4, r5
 	WORD $0xf424ca8f // vld1.32 {d12, d13}, [r4]
@@ -1251,10 +1251,10 @@ l6:
 	WORD $0xf2444dcc // vadd.f32 q10, q10, q6
 	WORD $0xf20eed4c // vadd.f32 q7, q7, q6
 l7:
-	MOVW add_len+40(FP), R3
+	MOVW add_len+52(FP), R3
 	CMP $0, R3 // cmp r3, #0
 	BEQ l8 // beq l8
-	MOVW add_base+36(FP), R4
+	MOVW add_base+48(FP), R4
 	MOVW a_cap+8(FP), R5
 	ADD R5, R4, R4 // add r4, r4, r5
 	ADD R0, R4, R5 // add r5, r4, r0
@@ -1285,10 +1285,10 @@ l7:
 	WORD $0xf42bca8f // vld1.32 {d12, d13}, [r11]
 	WORD $0xf20eed4c // vadd.f32 q7, q7, q6
 l8:
-	MOVW slopes_len+64(FP), R3
+	MOVW slopes_len+76(FP), R3
 	CMP $0, R3 // cmp r3, #0
 	BEQ l9 // beq l9
-	MOVW slopes_base+60(FP), R4
+	MOVW slopes_base+72(FP), R4
 	MOVW a_cap+8(FP), R5
 	ADD R5, R4, R4 // add r4, r4, r5
 	WORD $0xf30aa15a // veor q5, q5, q5
@@ -1324,7 +1324,7 @@ l8:
 	WORD $0xf22e8f4a // vmin.f32 q4, q7, q5
 	WORD $0xf20eef4a // vmax.f32 q7, q7, q5
 	WORD $0xf208ed5c // vmla.f32 q7, q4, q6
-	MOVW ceiling+112(FP), R5
+	MOVW ceiling+124(FP), R5
 	WORD $0xeeaa5b10 // vdup.32 q5, r5
 	WORD $0xf26eefca // vmin.f32 q15, q15, q5
 	WORD $0xf26ccfca // vmin.f32 q14, q14, q5
@@ -1379,10 +1379,10 @@ l10:
 	MOVW a_cap+8(FP), R3
 	ADD R3, R2, R2 // add r2, r2, r3
 	ADD R2, R0, R0 // add r0, r0, r2
-	MOVW runs_base+84(FP), R1
-	MOVW aStep+104(FP), R2
-	MOVW bStep+108(FP), R3
-	MOVW runs_len+88(FP), R4
+	MOVW runs_base+96(FP), R1
+	MOVW aStep+116(FP), R2
+	MOVW bStep+120(FP), R3
+	MOVW runs_len+100(FP), R4
 l12:
 	MOVW b_base+12(FP), R5
 	MOVW a_cap+8(FP), R6
@@ -1391,7 +1391,7 @@ l12:
 	ADD R6, R5, R5 // add r5, r5, r6
 	MOVW 0(R1), R6
 	ADD $8, R1, R1 // add r1, r1, #8
-	MOVW length+100(FP), R7
+	MOVW length+112(FP), R7
 l13:
 	WORD $0xf4658a8f // vld1.32 {d24, d25}, [r5]
 	ADD $16, R5, R11 // add r11, r5, #16
@@ -1415,10 +1415,10 @@ l13:
 	BNE l12 // bne l12
 	MOVW b_cap+20(FP), R1
 	MOVW 4(R1), R0
-	MOVW bias_len+52(FP), R1
+	MOVW bias_len+64(FP), R1
 	CMP $0, R1 // cmp r1, #0
 	BEQ l14 // beq l14
-	MOVW bias_base+48(FP), R2
+	MOVW bias_base+60(FP), R2
 	MOVW a_cap+8(FP), R3
 	ADD R3, R2, R2 // add r2, r2, r3
 	WORD $0xf4628a8f // vld1.32 {d24, d25}, [r2]
@@ -1430,10 +1430,10 @@ l13:
 	WORD $0xf46b8a8f // vld1.32 {d24, d25}, [r11]
 	WORD $0xf24aade8 // vadd.f32 q13, q13, q12
 l14:
-	MOVW add_len+40(FP), R1
+	MOVW add_len+52(FP), R1
 	CMP $0, R1 // cmp r1, #0
 	BEQ l15 // beq l15
-	MOVW add_base+36(FP), R2
+	MOVW add_base+48(FP), R2
 	MOVW a_cap+8(FP), R3
 	ADD R3, R2, R2 // add r2, r2, r3
 	ADD R0, R2, R3 // add r3, r2, r0
@@ -1446,10 +1446,10 @@ l14:
 	WORD $0xf46b8a8f // vld1.32 {d24, d25}, [r11]
 	WORD $0xf24aade8 // vadd.f32 q13, q13, q12
 l15:
-	MOVW slopes_len+64(FP), R1
+	MOVW slopes_len+76(FP), R1
 	CMP $0, R1 // cmp r1, #0
 	BEQ l16 // beq l16
-	MOVW slopes_base+60(FP), R2
+	MOVW slopes_base+72(FP), R2
 	MOVW a_cap+8(FP), R3
 	ADD R3, R2, R2 // add r2, r2, r3
 	WORD $0xf34661f6 // veor q11, q11, q11
@@ -1467,7 +1467,7 @@ l15:
 	WORD $0xf26a4fe6 // vmin.f32 q10, q13, q11
 	WORD $0xf24aafe6 // vmax.f32 q13, q13, q11
 	WORD $0xf244adf8 // vmla.f32 q13, q10, q12
-	MOVW ceiling+112(FP), R3
+	MOVW ceiling+124(FP), R3
 	WORD $0xeea63b90 // vdup.32 q11, r3
 	WORD $0xf26eefe6 // vmin.f32 q15, q15, q11
 	WORD $0xf26ccfe6 // vmin.f32 q14, q14, q11
@@ -1493,14 +1493,14 @@ l11:
 	B l1
 l2:
 l17:
-	MOVW columns+96(FP), R0
+	MOVW columns+108(FP), R0
 	CMP $8, R0 // cmp r0, #8
 	BLT l18 // blt l18
 	SUB $8, R0, R0 // sub r0, r0, #8
-	MOVW R0, columns+96(FP)
-	MOVW rows_base+72(FP), R0
+	MOVW R0, columns+108(FP)
+	MOVW rows_base+84(FP), R0
 	MOVW R0, b_cap+20(FP)
-	MOVW rows_len+76(FP), R1
+	MOVW rows_len+88(FP), R1
 	MOVW R1, c_cap+32(FP)
 l19:
 	MOVW c_cap+32(FP), R0
@@ -1526,10 +1526,10 @@ l19:
 	ADD R4, R0, R0 // add r0, r0, r4
 	ADD R4, R1, R1 // add r1, r1, r4
 	ADD R4, R2, R2 // add r2, r2, r4
-	MOVW runs_base+84(FP), R3
-	MOVW aStep+104(FP), R4
-	MOVW bStep+108(FP), R5
-	MOVW runs_len+88(FP), R6
+	MOVW runs_base+96(FP), R3
+	MOVW aStep+116(FP), R4
+	MOVW bStep+120(FP), R5
+	MOVW runs_len+100(FP), R6
 l21:
 	MOVW b_base+12(FP), R7
 	MOVW a_cap+8(FP), R8
@@ -1538,7 +1538,7 @@ l21:
 	ADD R8, R7, R7 // add r7, r7, r8
 	MOVW 0(R3), R8
 	ADD $8, R3, R3 // add r3, r3, #8
-	MOVW length+100(FP), R9
+	MOVW length+112(FP), R9
 l22:
 	WORD $0xf4672a8f // vld1.32 {d18, d19}, [r7]
 	ADD $16, R7, R11 // add r11, r7, #16
@@ -1571,10 +1571,10 @@ l22:
 	MOVW 4(R3), R0
 	MOVW 12(R3), R1
 	MOVW 20(R3), R2
-	MOVW bias_len+52(FP), R3
+	MOVW bias_len+64(FP), R3
 	CMP $0, R3 // cmp r3, #0
 	BEQ l23 // beq l23
-	MOVW bias_base+48(FP), R4
+	MOVW bias_base+60(FP), R4
 	MOVW a_cap+8(FP), R5
 	ADD R5, R4, R4 // add r4, r4, r5
 	WORD $0xf4642a8f // vld1.32 {d18, d19}, [r4]
@@ -1587,10 +1587,10 @@ l22:
 	WORD $0xf2488de2 // vadd.f32 q12, q12, q9
 	WORD $0xf2444de2 // vadd.f32 q10, q10, q9
 l23:
-	MOVW add_len+40(FP), R3
+	MOVW add_len+52(FP), R3
 	CMP $0, R3 // cmp r3, #0
 	BEQ l24 // beq l24
-	MOVW add_base+36(FP), R4
+	MOVW add_base+48(FP), R4
 	MOVW a_cap+8(FP), R5
 	ADD R5, R4, R4 // add r4, r4, r5
 	ADD R0, R4, R5 // add r5, r4, r0
@@ -1612,10 +1612,10 @@ l23:
 	WORD $0xf46b2a8f // vld1.32 {d18, d19}, [r11]
 	WORD $0xf2444de2 // vadd.f32 q10, q10, q9
 l24:
-	MOVW slopes_len+64(FP), R3
+	MOVW slopes_len+76(FP), R3
 	CMP $0, R3 // cmp r3, #0
 	BEQ l25 // beq l25
-	MOVW slopes_base+60(FP), R4
+	MOVW slopes_base+72(FP), R4
 	MOVW a_cap+8(FP), R5
 	ADD R5, R4, R4 // add r4, r4, r5
 	WORD $0xf34001f0 // veor q8, q8, q8
@@ -1640,7 +1640,7 @@ l24:
 	WORD $0xf224efe0 // vmin.f32 q7, q10, q8
 	WORD $0xf2444fe0 // vmax.f32 q10, q10, q8
 	WORD $0xf24e4d72 // vmla.f32 q10, q7, q9
-	MOVW ceiling+112(FP), R5
+	MOVW ceiling+124(FP), R5
 	WORD $0xeea05b90 // vdup.32 q8, r5
 	WORD $0xf26eefe0 // vmin.f32 q15, q15, q8
 	WORD $0xf26ccfe0 // vmin.f32 q14, q14, q8
@@ -1685,10 +1685,10 @@ l26:
 	MOVW a_cap+8(FP), R3
 	ADD R3, R2, R2 // add r2, r2, r3
 	ADD R2, R0, R0 // add r0, r0, r2
-	MOVW runs_base+84(FP), R1
-	MOVW aStep+104(FP), R2
-	MOVW bStep+108(FP), R3
-	MOVW runs_len+88(FP), R4
+	MOVW runs_base+96(FP), R1
+	MOVW aStep+116(FP), R2
+	MOVW bStep+120(FP), R3
+	MOVW runs_len+100(FP), R4
 l28:
 	MOVW b_base+12(FP), R5
 	MOVW a_cap+8(FP), R6
@@ -1697,7 +1697,7 @@ l28:
 	ADD R6, R5, R5 // add r5, r5, r6
 	MOVW 0(R1), R6
 	ADD $8, R1, R1 // add r1, r1, #8
-	MOVW length+100(FP), R7
+	MOVW length+112(FP), R7
 l29:
 	WORD $0xf465aa8f // vld1.32 {d26, d27}, [r5]
 	ADD $16, R5, R11 // add r11, r5, #16
@@ -1716,10 +1716,10 @@ l29:
 	BNE l28 // bne l28
 	MOVW b_cap+20(FP), R1
 	MOVW 4(R1), R0
-	MOVW bias_len+52(FP), R1
+	MOVW bias_len+64(FP), R1
 	CMP $0, R1 // cmp r1, #0
 	BEQ l30 // beq l30
-	MOVW bias_base+48(FP), R2
+	MOVW bias_base+60(FP), R2
 	MOVW a_cap+8(FP), R3
 	ADD R3, R2, R2 // add r2, r2, r3
 	WORD $0xf462aa8f // vld1.32 {d26, d27}, [r2]
@@ -1728,10 +1728,10 @@ l29:
 	WORD $0xf46baa8f // vld1.32 {d26, d27}, [r11]
 	WORD $0xf24ccdea // vadd.f32 q14, q14, q13
 l30:
-	MOVW add_len+40(FP), R1
+	MOVW add_len+52(FP), R1
 	CMP $0, R1 // cmp r1, #0
 	BEQ l31 // beq l31
-	MOVW add_base+36(FP), R2
+	MOVW add_base+48(FP), R2
 	MOVW a_cap+8(FP), R3
 	ADD R3, R2, R2 // add r2, r2, r3
 	ADD R0, R2, R3 // add r3, r2, r0
@@ -1741,10 +1741,10 @@ l30:
 	WORD $0xf46baa8f // vld1.32 {d26, d27}, [r11]
 	WORD $0xf24ccdea // vadd.f32 q14, q14, q13
 l31:
-	MOVW slopes_len+64(FP), R1
+	MOVW slopes_len+76(FP), R1
 	CMP $0, R1 // cmp r1, #0
 	BEQ l32 // beq l32
-	MOVW slopes_base+60(FP), R2
+	MOVW slopes_base+72(FP), R2
 	MOVW a_cap+8(FP), R3
 	ADD R3, R2, R2 // add r2, r2, r3
 	WORD $0xf34881f8 // veor q12, q12, q12
@@ -1757,7 +1757,7 @@ l31:
 	WORD $0xf26c6fe8 // vmin.f32 q11, q14, q12
 	WORD $0xf24ccfe8 // vmax.f32 q14, q14, q12
 	WORD $0xf246cdfa // vmla.f32 q14, q11, q13
-	MOVW ceiling+112(FP), R3
+	MOVW ceiling+124(FP), R3
 	WORD $0xeea83b90 // vdup.32 q12, r3
 	WORD $0xf26eefe8 // vmin.f32 q15, q15, q12
 	WORD $0xf26ccfe8 // vmin.f32 q14, q14, q12
@@ -1780,14 +1780,14 @@ l27:
 	B l17
 l18:
 l33:
-	MOVW columns+96(FP), R0
+	MOVW columns+108(FP), R0
 	CMP $4, R0 // cmp r0, #4
 	BLT l34 // blt l34
 	SUB $4, R0, R0 // sub r0, r0, #4
-	MOVW R0, columns+96(FP)
-	MOVW rows_base+72(FP), R0
+	MOVW R0, columns+108(FP)
+	MOVW rows_base+84(FP), R0
 	MOVW R0, b_cap+20(FP)
-	MOVW rows_len+76(FP), R1
+	MOVW rows_len+88(FP), R1
 	MOVW R1, c_cap+32(FP)
 l35:
 	MOVW c_cap+32(FP), R0
@@ -1810,10 +1810,10 @@ l35:
 	ADD R4, R0, R0 // add r0, r0, r4
 	ADD R4, R1, R1 // add r1, r1, r4
 	ADD R4, R2, R2 // add r2, r2, r4
-	MOVW runs_base+84(FP), R3
-	MOVW aStep+104(FP), R4
-	MOVW bStep+108(FP), R5
-	MOVW runs_len+88(FP), R6
+	MOVW runs_base+96(FP), R3
+	MOVW aStep+116(FP), R4
+	MOVW bStep+120(FP), R5
+	MOVW runs_len+100(FP), R6
 l37:
 	MOVW b_base+12(FP), R7
 	MOVW a_cap+8(FP), R8
@@ -1822,7 +1822,7 @@ l37:
 	ADD R8, R7, R7 // add r7, r7, r8
 	MOVW 0(R3), R8
 	ADD $8, R3, R3 // add r3, r3, #8
-	MOVW length+100(FP), R9
+	MOVW length+112(FP), R9
 l38:
 	WORD $0xf4678a8f // vld1.32 {d24, d25}, [r7]
 	ADD R8, R0, R12 // add r12, r0, r8
@@ -1844,10 +1844,10 @@ l38:
 	MOVW 4(R3), R0
 	MOVW 12(R3), R1
 	MOVW 20(R3), R2
-	MOVW bias_len+52(FP), R3
+	MOVW bias_len+64(FP), R3
 	CMP $0, R3 // cmp r3, #0
 	BEQ l39 // beq l39
-	MOVW bias_base+48(FP), R4
+	MOVW bias_base+60(FP), R4
 	MOVW a_cap+8(FP), R5
 	ADD R5, R4, R4 // add r4, r4, r5
 	WORD $0xf4648a8f // vld1.32 {d24, d25}, [r4]
@@ -1855,10 +1855,10 @@ l38:
 	WORD $0xf24ccde8 // vadd.f32 q14, q14, q12
 	WORD $0xf24aade8 // vadd.f32 q13, q13, q12
 l39:
-	MOVW add_len+40(FP), R3
+	MOVW add_len+52(FP), R3
 	CMP $0, R3 // cmp r3, #0
 	BEQ l40 // beq l40
-	MOVW add_base+36(FP), R4
+	MOVW add_base+48(FP), R4
 	MOVW a_cap+8(FP), R5
 	ADD R5, R4, R4 // add r4, r4, r5
 	ADD R0, R4, R5 // add r5, r4, r0
@@ -1871,10 +1871,10 @@ l39:
 	WORD $0xf4658a8f // vld1.32 {d24, d25}, [r5]
 	WORD $0xf24aade8 // vadd.f32 q13, q13, q12
 l40:
-	MOVW slopes_len+64(FP), R3
+	MOVW slopes_len+76(FP), R3
 	CMP $0, R3 // cmp r3, #0
 	BEQ l41 // beq l41
-	MOVW slopes_base+60(FP), R4
+	MOVW slopes_base+72(FP), R4
 	MOVW a_cap+8(FP), R5
 	ADD R5, R4, R4 // add r4, r4, r5
 	WORD $0xf34661f6 // veor q11, q11, q11
@@ -1888,7 +1888,7 @@ l40:
 	WORD $0xf26a4fe6 // vmin.f32 q10, q13, q11
 	WORD $0xf24aafe6 // vmax.f32 q13, q13, q11
 	WORD $0xf244adf8 // vmla.f32 q13, q10, q12
-	MOVW ceiling+112(FP), R5
+	MOVW ceiling+124(FP), R5
 	WORD $0xeea65b90 // vdup.32 q11, r5
 	WORD $0xf26eefe6 // vmin.f32 q15, q15, q11
 	WORD $0xf26ccfe6 // vmin.f32 q14, q14, q11
@@ -1923,10 +1923,10 @@ l42:
 	MOVW a_cap+8(FP), R3
 	ADD R3, R2, R2 // add r2, r2, r3
 	ADD R2, R0, R0 // add r0, r0, r2
-	MOVW runs_base+84(FP), R1
-	MOVW aStep+104(FP), R2
-	MOVW bStep+108(FP), R3
-	MOVW runs_len+88(FP), R4
+	MOVW runs_base+96(FP), R1
+	MOVW aStep+116(FP), R2
+	MOVW bStep+120(FP), R3
+	MOVW runs_len+100(FP), R4
 l44:
 	MOVW b_base+12(FP), R5
 	MOVW a_cap+8(FP), R6
@@ -1935,7 +1935,7 @@ l44:
 	ADD R6, R5, R5 // add r5, r5, r6
 	MOVW 0(R1), R6
 	ADD $8, R1, R1 // add r1, r1, #8
-	MOVW length+100(FP), R7
+	MOVW length+112(FP), R7
 l45:
 	WORD $0xf465ca8f // vld1.32 {d28, d29}, [r5]
 	ADD R6, R0, R8 // add r8, r0, r6
@@ -1949,29 +1949,29 @@ l45:
 	BNE l44 // bne l44
 	MOVW b_cap+20(FP), R1
 	MOVW 4(R1), R0
-	MOVW bias_len+52(FP), R1
+	MOVW bias_len+64(FP), R1
 	CMP $0, R1 // cmp r1, #0
 	BEQ l46 // beq l46
-	MOVW bias_base+48(FP), R2
+	MOVW bias_base+60(FP), R2
 	MOVW a_cap+8(FP), R3
 	ADD R3, R2, R2 // add r2, r2, r3
 	WORD $0xf462ca8f // vld1.32 {d28, d29}, [r2]
 	WORD $0xf24eedec // vadd.f32 q15, q15, q14
 l46:
-	MOVW add_len+40(FP), R1
+	MOVW add_len+52(FP), R1
 	CMP $0, R1 // cmp r1, #0
 	BEQ l47 // beq l47
-	MOVW add_base+36(FP), R2
+	MOVW add_base+48(FP), R2
 	MOVW a_cap+8(FP), R3
 	ADD R3, R2, R2 // add r2, r2, r3
 	ADD R0, R2, R3 // add r3, r2, r0
 	WORD $0xf463ca8f // vld1.32 {d28, d29}, [r3]
 	WORD $0xf24eedec // vadd.f32 q15, q15, q14
 l47:
-	MOVW slopes_len+64(FP), R1
+	MOVW slopes_len+76(FP), R1
 	CMP $0, R1 // cmp r1, #0
 	BEQ l48 // beq l48
-	MOVW slopes_base+60(FP), R2
+	MOVW slopes_base+72(FP), R2
 	MOVW a_cap+8(FP), R3
 	ADD R3, R2, R2 // add r2, r2, r3
 	WORD $0xf34aa1fa // veor q13, q13, q13
@@ -1979,7 +1979,7 @@ l47:
 	WORD $0xf26e8fea // vmin.f32 q12, q15, q13
 	WORD $0xf24eefea // vmax.f32 q15, q15, q13
 	WORD $0xf248edfc // vmla.f32 q15, q12, q14
-	MOVW ceiling+112(FP), R3
+	MOVW ceiling+124(FP), R3
 	WORD $0xeeaa3b90 // vdup.32 q13, r3
 	WORD $0xf26eefea // vmin.f32 q15, q15, q13
 l48:
@@ -1998,12 +1998,12 @@ l43:
 	MOVW R0, a_cap+8(FP)
 	B l33
 l34:
-	MOVW columns+96(FP), R0
+	MOVW columns+108(FP), R0
 	CMP $0, R0 // cmp r0, #0
 	BEQ l49 // beq l49
-	MOVW rows_base+72(FP), R1
+	MOVW rows_base+84(FP), R1
 	MOVW R1, b_cap+20(FP)
-	MOVW rows_len+76(FP), R2
+	MOVW rows_len+88(FP), R2
 	MOVW R2, c_cap+32(FP)
 l50:
 	MOVW c_cap+32(FP), R1
@@ -2023,10 +2023,10 @@ l50:
 	ADD R5, R4, R4 // add r4, r4, r5
 	ADD R4, R1, R1 // add r1, r1, r4
 	ADD R4, R2, R2 // add r2, r2, r4
-	MOVW runs_base+84(FP), R3
-	MOVW aStep+104(FP), R4
-	MOVW bStep+108(FP), R5
-	MOVW runs_len+88(FP), R6
+	MOVW runs_base+96(FP), R3
+	MOVW aStep+116(FP), R4
+	MOVW bStep+120(FP), R5
+	MOVW runs_len+100(FP), R6
 l52:
 	MOVW b_base+12(FP), R7
 	MOVW a_cap+8(FP), R8
@@ -2035,7 +2035,7 @@ l52:
 	ADD R8, R7, R7 // add r7, r7, r8
 	MOVW 0(R3), R8
 	ADD $8, R3, R3 // add r3, r3, #8
-	MOVW length+100(FP), R9
+	MOVW length+112(FP), R9
 l53:
 	WORD $0xf34aa1fa // veor q13, q13, q13
 	WORD $0xf4e7a80f // vld1.32 {d26[0]}, [r7]
@@ -2083,10 +2083,10 @@ l56:
 	MOVW b_cap+20(FP), R3
 	MOVW 4(R3), R1
 	MOVW 12(R3), R2
-	MOVW bias_len+52(FP), R3
+	MOVW bias_len+64(FP), R3
 	CMP $0, R3 // cmp r3, #0
 	BEQ l57 // beq l57
-	MOVW bias_base+48(FP), R4
+	MOVW bias_base+60(FP), R4
 	MOVW a_cap+8(FP), R5
 	ADD R5, R4, R4 // add r4, r4, r5
 	WORD $0xf34aa1fa // veor q13, q13, q13
@@ -2103,10 +2103,10 @@ l58:
 	WORD $0xf24eedea // vadd.f32 q15, q15, q13
 	WORD $0xf24ccdea // vadd.f32 q14, q14, q13
 l57:
-	MOVW add_len+40(FP), R3
+	MOVW add_len+52(FP), R3
 	CMP $0, R3 // cmp r3, #0
 	BEQ l59 // beq l59
-	MOVW add_base+36(FP), R4
+	MOVW add_base+48(FP), R4
 	MOVW a_cap+8(FP), R5
 	ADD R5, R4, R4 // add r4, r4, r5
 	ADD R1, R4, R5 // add r5, r4, r1
@@ -2136,10 +2136,10 @@ l60:
 l61:
 	WORD $0xf24ccdea // vadd.f32 q14, q14, q13
 l59:
-	MOVW slopes_len+64(FP), R3
+	MOVW slopes_len+76(FP), R3
 	CMP $0, R3 // cmp r3, #0
 	BEQ l62 // beq l62
-	MOVW slopes_base+60(FP), R4
+	MOVW slopes_base+72(FP), R4
 	MOVW a_cap+8(FP), R5
 	ADD R5, R4, R4 // add r4, r4, r5
 	WORD $0xf34881f8 // veor q12, q12, q12
@@ -2160,7 +2160,7 @@ l63:
 	WORD $0xf26c6fe8 // vmin.f32 q11, q14, q12
 	WORD $0xf24ccfe8 // vmax.f32 q14, q14, q12
 	WORD $0xf246cdfa // vmla.f32 q14, q11, q13
-	MOVW ceiling+112(FP), R5
+	MOVW ceiling+124(FP), R5
 	WORD $0xeea85b90 // vdup.32 q12, r5
 	WORD $0xf26eefe8 // vmin.f32 q15, q15, q12
 	WORD $0xf26ccfe8 // vmin.f32 q14, q14, q12
@@ -2210,10 +2210,10 @@ l66:
 	MOVW a_cap+8(FP), R4
 	ADD R4, R3, R3 // add r3, r3, r4
 	ADD R3, R1, R1 // add r1, r1, r3
-	MOVW runs_base+84(FP), R2
-	MOVW aStep+104(FP), R3
-	MOVW bStep+108(FP), R4
-	MOVW runs_len+88(FP), R5
+	MOVW runs_base+96(FP), R2
+	MOVW aStep+116(FP), R3
+	MOVW bStep+120(FP), R4
+	MOVW runs_len+100(FP), R5
 l68:
 	MOVW b_base+12(FP), R6
 	MOVW a_cap+8(FP), R7
@@ -2222,7 +2222,7 @@ l68:
 	ADD R7, R6, R6 // add r6, r6, r7
 	MOVW 0(R2), R7
 	ADD $8, R2, R2 // add r2, r2, #8
-	MOVW length+100(FP), R8
+	MOVW length+112(FP), R8
 l69:
 	WORD $0xf34cc1fc // veor q14, q14, q14
 	WORD $0xf4e6c80f // vld1.32 {d28[0]}, [r6]
@@ -2256,10 +2256,10 @@ l71:
 	BNE l68 // bne l68
 	MOVW b_cap+20(FP), R2
 	MOVW 4(R2), R1
-	MOVW bias_len+52(FP), R2
+	MOVW bias_len+64(FP), R2
 	CMP $0, R2 // cmp r2, #0
 	BEQ l72 // beq l72
-	MOVW bias_base+48(FP), R3
+	MOVW bias_base+60(FP), R3
 	MOVW a_cap+8(FP), R4
 	ADD R4, R3, R3 // add r3, r3, r4
 	WORD $0xf34cc1fc // veor q14, q14, q14
@@ -2275,10 +2275,10 @@ l71:
 l73:
 	WORD $0xf24eedec // vadd.f32 q15, q15, q14
 l72:
-	MOVW add_len+40(FP), R2
+	MOVW add_len+52(FP), R2
 	CMP $0, R2 // cmp r2, #0
 	BEQ l74 // beq l74
-	MOVW add_base+36(FP), R3
+	MOVW add_base+48(FP), R3
 	MOVW a_cap+8(FP), R4
 	ADD R4, R3, R3 // add r3, r3, r4
 	ADD R1, R3, R4 // add r4, r3, r1
@@ -2295,10 +2295,10 @@ l72:
 l75:
 	WORD $0xf24eedec // vadd.f32 q15, q15, q14
 l74:
-	MOVW slopes_len+64(FP), R2
+	MOVW slopes_len+76(FP), R2
 	CMP $0, R2 // cmp r2, #0
 	BEQ l76 // beq l76
-	MOVW slopes_base+60(FP), R3
+	MOVW slopes_base+72(FP), R3
 	MOVW a_cap+8(FP), R4
 	ADD R4, R3, R3 // add r3, r3, r4
 	WORD $0xf34aa1fa // veor q13, q13, q13
@@ -2316,7 +2316,7 @@ l77:
 	WORD $0xf26e8fea // vmin.f32 q12, q15, q13
 	WORD $0xf24eefea // vmax.f32 q15, q15, q13
 	WORD $0xf248edfc // vmla.f32 q15, q12, q14
-	MOVW ceiling+112(FP), R4
+	MOVW ceiling+124(FP), R4
 	WORD $0xeeaa4b90 // vdup.32 q13, r4
 	WORD $0xf26eefea // vmin.f32 q15, q15, q13
 l76:

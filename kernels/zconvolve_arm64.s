@@ -2,19 +2,19 @@
 
 #include "textflag.h"
 
-// func sumSharedNEON(a, b, c, add, bias, slopes []float32, rows, runs []place, columns, length, aStep, bStep int, ceiling float32)
-TEXT ·sumSharedNEON(SB), NOSPLIT, $0-228
+// func sumSharedNEON(a, b, c, scales, add, bias, slopes []float32, rows, runs []place, columns, length, aStep, bStep int, ceiling float32)
+TEXT ·sumSharedNEON(SB), NOSPLIT, $0-252
 	MOVD $0, R0
 	MOVD R0, a_cap+16(FP)
 l1:
-	MOVD columns+192(FP), R0
+	MOVD columns+216(FP), R0
 	CMP $16, R0 // cmp x0, #16
 	BLT l2 // blt l2
 	SUB $16, R0, R0 // sub x0, x0, #16
-	MOVD R0, columns+192(FP)
-	MOVD rows_base+144(FP), R0
+	MOVD R0, columns+216(FP)
+	MOVD rows_base+168(FP), R0
 	MOVD R0, b_cap+40(FP)
-	MOVD rows_len+152(FP), R1
+	MOVD rows_len+176(FP), R1
 	MOVD R1, c_cap+64(FP)
 l3:
 	MOVD c_cap+64(FP), R0
@@ -61,10 +61,10 @@ l3:
 	ADD R6, R3, R3 // add x3, x3, x6
 	ADD R6, R4, R4 // add x4, x4, x6
 	ADD R6, R5, R5 // add x5, x5, x6
-	MOVD runs_base+168(FP), R6
-	MOVD aStep+208(FP), R7
-	MOVD bStep+216(FP), R8
-	MOVD runs_len+176(FP), R9
+	MOVD runs_base+192(FP), R6
+	MOVD aStep+232(FP), R7
+	MOVD bStep+240(FP), R8
+	MOVD runs_len+200(FP), R9
 l5:
 	MOVD b_base+24(FP), R10
 	MOVD a_cap+16(FP), R11
@@ -73,7 +73,7 @@ l5:
 	ADD R11, R10, R10 // add x10, x10, x11
 	MOVW 0(R6), R11
 	ADD $8, R6, R6 // add x6, x6, #8
-	MOVD length+200(FP), R12
+	MOVD length+224(FP), R12
 l6:
 	FMOVQ 0(R10), F7 // ldr q7, [x10, #0]
 	FMOVQ 16(R10), F6 // ldr q6, [x10, #16]
@@ -128,10 +128,10 @@ l6:
 	MOVW 28(R6), R3
 	MOVW 36(R6), R4
 	MOVW 44(R6), R5
-	MOVD bias_len+104(FP), R6
+	MOVD bias_len+128(FP), R6
 	CMP $0, R6 // cmp x6, #0
 	BEQ l7 // beq l7
-	MOVD bias_base+96(FP), R7
+	MOVD bias_base+120(FP), R7
 	MOVD a_cap+16(FP), R8
 	ADD R8, R7, R7 // add x7, x7, x8
 	FMOVQ 0(R7), F7 // ldr q7, [x7, #0]
@@ -163,10 +163,10 @@ l6:
 	WORD $0x4e27d58c // fadd v12.4s, v12.4s, v7.4s
 	WORD $0x4e27d508 // fadd v8.4s, v8.4s, v7.4s
 l7:
-	MOVD add_len+80(FP), R6
+	MOVD add_len+104(FP), R6
 	CMP $0, R6 // cmp x6, #0
 	BEQ l8 // beq l8
-	MOVD add_base+72(FP), R7
+	MOVD add_base+96(FP), R7
 	MOVD a_cap+16(FP), R8
 	ADD R8, R7, R7 // add x7, x7, x8
 	ADD R0, R7, R8 // add x8, x7, x0
@@ -224,10 +224,10 @@ l7:
 	FMOVQ 48(R8), F7 // ldr q7, [x8, #48]
 	WORD $0x4e27d508 // fadd v8.4s, v8.4s, v7.4s
 l8:
-	MOVD slopes_len+128(FP), R6
+	MOVD slopes_len+152(FP), R6
 	CMP $0, R6 // cmp x6, #0
 	BEQ l9 // beq l9
-	MOVD slopes_base+120(FP), R7
+	MOVD slopes_base+144(FP), R7
 	MOVD a_cap+16(FP), R8
 	ADD R8, R7, R7 // add x7, x7, x8
 	WORD $0x6e261cc6 // eor v6.16b, v6.16b, v6.16b
@@ -307,7 +307,7 @@ l8:
 	WORD $0x4ea6f505 // fmin v5.4s, v8.4s, v6.4s
 	WORD $0x4e26f508 // fmax v8.4s, v8.4s, v6.4s
 	WORD $0x4e27cca8 // fmla v8.4s, v5.4s, v7.4s
-	MOVWU ceiling+224(FP), R8
+	MOVWU ceiling+248(FP), R8
 	WORD $0x4e040d06 // dup v6.4s, w8
 	WORD $0x4ea6f7ff // fmin v31.4s, v31.4s, v6.4s
 	WORD $0x4ea6f7de // fmin v30.4s, v30.4s, v6.4s
@@ -405,10 +405,10 @@ l10:
 	ADD R4, R1, R1 // add x1, x1, x4
 	ADD R4, R2, R2 // add x2, x2, x4
 	ADD R4, R3, R3 // add x3, x3, x4
-	MOVD runs_base+168(FP), R4
-	MOVD aStep+208(FP), R5
-	MOVD bStep+216(FP), R6
-	MOVD runs_len+176(FP), R7
+	MOVD runs_base+192(FP), R4
+	MOVD aStep+232(FP), R5
+	MOVD bStep+240(FP), R6
+	MOVD runs_len+200(FP), R7
 l12:
 	MOVD b_base+24(FP), R8
 	MOVD a_cap+16(FP), R9
@@ -417,7 +417,7 @@ l12:
 	ADD R9, R8, R8 // add x8, x8, x9
 	MOVW 0(R4), R9
 	ADD $8, R4, R4 // add x4, x4, #8
-	MOVD length+200(FP), R10
+	MOVD length+224(FP), R10
 l13:
 	FMOVQ 0(R8), F15 // ldr q15, [x8, #0]
 	FMOVQ 16(R8), F14 // ldr q14, [x8, #16]
@@ -458,10 +458,10 @@ l13:
 	MOVW 12(R4), R1
 	MOVW 20(R4), R2
 	MOVW 28(R4), R3
-	MOVD bias_len+104(FP), R4
+	MOVD bias_len+128(FP), R4
 	CMP $0, R4 // cmp x4, #0
 	BEQ l14 // beq l14
-	MOVD bias_base+96(FP), R5
+	MOVD bias_base+120(FP), R5
 	MOVD a_cap+16(FP), R6
 	ADD R6, R5, R5 // add x5, x5, x6
 	FMOVQ 0(R5), F15 // ldr q15, [x5, #0]
@@ -485,10 +485,10 @@ l13:
 	WORD $0x4e2fd694 // fadd v20.4s, v20.4s, v15.4s
 	WORD $0x4e2fd610 // fadd v16.4s, v16.4s, v15.4s
 l14:
-	MOVD add_len+80(FP), R4
+	MOVD add_len+104(FP), R4
 	CMP $0, R4 // cmp x4, #0
 	BEQ l15 // beq l15
-	MOVD add_base+72(FP), R5
+	MOVD add_base+96(FP), R5
 	MOVD a_cap+16(FP), R6
 	ADD R6, R5, R5 // add x5, x5, x6
 	ADD R0, R5, R6 // add x6, x5, x0
@@ -528,10 +528,10 @@ l14:
 	FMOVQ 48(R6), F15 // ldr q15, [x6, #48]
 	WORD $0x4e2fd610 // fadd v16.4s, v16.4s, v15.4s
 l15:
-	MOVD slopes_len+128(FP), R4
+	MOVD slopes_len+152(FP), R4
 	CMP $0, R4 // cmp x4, #0
 	BEQ l16 // beq l16
-	MOVD slopes_base+120(FP), R5
+	MOVD slopes_base+144(FP), R5
 	MOVD a_cap+16(FP), R6
 	ADD R6, R5, R5 // add x5, x5, x6
 	WORD $0x6e2e1dce // eor v14.16b, v14.16b, v14.16b
@@ -587,7 +587,7 @@ l15:
 	WORD $0x4eaef60d // fmin v13.4s, v16.4s, v14.4s
 	WORD $0x4e2ef610 // fmax v16.4s, v16.4s, v14.4s
 	WORD $0x4e2fcdb0 // fmla v16.4s, v13.4s, v15.4s
-	MOVWU ceiling+224(FP), R6
+	MOVWU ceiling+248(FP), R6
 	WORD $0x4e040cce // dup v14.4s, w6
 	WORD $0x4eaef7ff // fmin v31.4s, v31.4s, v14.4s
 	WORD $0x4eaef7de // fmin v30.4s, v30.4s, v14.4s
@@ -649,10 +649,10 @@ l17:
 	MOVW 0(R1), R0
 	MOVD a_base+0(FP), R1
 	ADD R1, R0, R0 // add x0, x0, x1
-	MOVD runs_base+168(FP), R1
-	MOVD aStep+208(FP), R2
-	MOVD bStep+216(FP), R3
-	MOVD runs_len+176(FP), R4
+	MOVD runs_base+192(FP), R1
+	MOVD aStep+232(FP), R2
+	MOVD bStep+240(FP), R3
+	MOVD runs_len+200(FP), R4
 l19:
 	MOVD b_base+24(FP), R5
 	MOVD a_cap+16(FP), R6
@@ -661,7 +661,7 @@ l19:
 	ADD R6, R5, R5 // add x5, x5, x6
 	MOVW 0(R1), R6
 	ADD $8, R1, R1 // add x1, x1, #8
-	MOVD length+200(FP), R7
+	MOVD length+224(FP), R7
 l20:
 	FMOVQ 0(R5), F27 // ldr q27, [x5, #0]
 	FMOVQ 16(R5), F26 // ldr q26, [x5, #16]
@@ -681,10 +681,10 @@ l20:
 	BNE l19 // bne l19
 	MOVD b_cap+40(FP), R1
 	MOVW 4(R1), R0
-	MOVD bias_len+104(FP), R1
+	MOVD bias_len+128(FP), R1
 	CMP $0, R1 // cmp x1, #0
 	BEQ l21 // beq l21
-	MOVD bias_base+96(FP), R2
+	MOVD bias_base+120(FP), R2
 	MOVD a_cap+16(FP), R3
 	ADD R3, R2, R2 // add x2, x2, x3
 	FMOVQ 0(R2), F27 // ldr q27, [x2, #0]
@@ -696,10 +696,10 @@ l20:
 	FMOVQ 48(R2), F27 // ldr q27, [x2, #48]
 	WORD $0x4e3bd79c // fadd v28.4s, v28.4s, v27.4s
 l21:
-	MOVD add_len+80(FP), R1
+	MOVD add_len+104(FP), R1
 	CMP $0, R1 // cmp x1, #0
 	BEQ l22 // beq l22
-	MOVD add_base+72(FP), R2
+	MOVD add_base+96(FP), R2
 	MOVD a_cap+16(FP), R3
 	ADD R3, R2, R2 // add x2, x2, x3
 	ADD R0, R2, R3 // add x3, x2, x0
@@ -712,10 +712,10 @@ l21:
 	FMOVQ 48(R3), F27 // ldr q27, [x3, #48]
 	WORD $0x4e3bd79c // fadd v28.4s, v28.4s, v27.4s
 l22:
-	MOVD slopes_len+128(FP), R1
+	MOVD slopes_len+152(FP), R1
 	CMP $0, R1 // cmp x1, #0
 	BEQ l23 // beq l23
-	MOVD slopes_base+120(FP), R2
+	MOVD slopes_base+144(FP), R2
 	MOVD a_cap+16(FP), R3
 	ADD R3, R2, R2 // add x2, x2, x3
 	WORD $0x6e3a1f5a // eor v26.16b, v26.16b, v26.16b
@@ -735,7 +735,7 @@ l22:
 	WORD $0x4ebaf799 // fmin v25.4s, v28.4s, v26.4s
 	WORD $0x4e3af79c // fmax v28.4s, v28.4s, v26.4s
 	WORD $0x4e3bcf3c // fmla v28.4s, v25.4s, v27.4s
-	MOVWU ceiling+224(FP), R3
+	MOVWU ceiling+248(FP), R3
 	WORD $0x4e040c7a // dup v26.4s, w3
 	WORD $0x4ebaf7ff // fmin v31.4s, v31.4s, v26.4s
 	WORD $0x4ebaf7de // fmin v30.4s, v30.4s, v26.4s
@@ -761,14 +761,14 @@ l18:
 	B l1
 l2:
 l24:
-	MOVD columns+192(FP), R0
+	MOVD columns+216(FP), R0
 	CMP $12, R0 // cmp x0, #12
 	BLT l25 // blt l25
 	SUB $12, R0, R0 // sub x0, x0, #12
-	MOVD R0, columns+192(FP)
-	MOVD rows_base+144(FP), R0
+	MOVD R0, columns+216(FP)
+	MOVD rows_base+168(FP), R0
 	MOVD R0, b_cap+40(FP)
-	MOVD rows_len+152(FP), R1
+	MOVD rows_len+176(FP), R1
 	MOVD R1, c_cap+64(FP)
 l26:
 	MOVD c_cap+64(FP), R0
@@ -809,10 +809,10 @@ l26:
 	ADD R6, R3, R3 // add x3, x3, x6
 	ADD R6, R4, R4 // add x4, x4, x6
 	ADD R6, R5, R5 // add x5, x5, x6
-	MOVD runs_base+168(FP), R6
-	MOVD aStep+208(FP), R7
-	MOVD bStep+216(FP), R8
-	MOVD runs_len+176(FP), R9
+	MOVD runs_base+192(FP), R6
+	MOVD aStep+232(FP), R7
+	MOVD bStep+240(FP), R8
+	MOVD runs_len+200(FP), R9
 l28:
 	MOVD b_base+24(FP), R10
 	MOVD a_cap+16(FP), R11
@@ -821,7 +821,7 @@ l28:
 	ADD R11, R10, R10 // add x10, x10, x11
 	MOVW 0(R6), R11
 	ADD $8, R6, R6 // add x6, x6, #8
-	MOVD length+200(FP), R12
+	MOVD length+224(FP), R12
 l29:
 	FMOVQ 0(R10), F13 // ldr q13, [x10, #0]
 	FMOVQ 16(R10), F12 // ldr q12, [x10, #16]
@@ -869,10 +869,10 @@ l29:
 	MOVW 28(R6), R3
 	MOVW 36(R6), R4
 	MOVW 44(R6), R5
-	MOVD bias_len+104(FP), R6
+	MOVD bias_len+128(FP), R6
 	CMP $0, R6 // cmp x6, #0
 	BEQ l30 // beq l30
-	MOVD bias_base+96(FP), R7
+	MOVD bias_base+120(FP), R7
 	MOVD a_cap+16(FP), R8
 	ADD R8, R7, R7 // add x7, x7, x8
 	FMOVQ 0(R7), F13 // ldr q13, [x7, #0]
@@ -897,10 +897,10 @@ l29:
 	WORD $0x4e2dd631 // fadd v17.4s, v17.4s, v13.4s
 	WORD $0x4e2dd5ce // fadd v14.4s, v14.4s, v13.4s
 l30:
-	MOVD add_len+80(FP), R6
+	MOVD add_len+104(FP), R6
 	CMP $0, R6 // cmp x6, #0
 	BEQ l31 // beq l31
-	MOVD add_base+72(FP), R7
+	MOVD add_base+96(FP), R7
 	MOVD a_cap+16(FP), R8
 	ADD R8, R7, R7 // add x7, x7, x8
 	ADD R0, R7, R8 // add x8, x7, x0
@@ -946,10 +946,10 @@ l30:
 	FMOVQ 32(R8), F13 // ldr q13, [x8, #32]
 	WORD $0x4e2dd5ce // fadd v14.4s, v14.4s, v13.4s
 l31:
-	MOVD slopes_len+128(FP), R6
+	MOVD slopes_len+152(FP), R6
 	CMP $0, R6 // cmp x6, #0
 	BEQ l32 // beq l32
-	MOVD slopes_base+120(FP), R7
+	MOVD slopes_base+144(FP), R7
 	MOVD a_cap+16(FP), R8
 	ADD R8, R7, R7 // add x7, x7, x8
 	WORD $0x6e2c1d8c // eor v12.16b, v12.16b, v12.16b
@@ -1010,7 +1010,7 @@ l31:
 	WORD $0x4eacf5cb // fmin v11.4s, v14.4s, v12.4s
 	WORD $0x4e2cf5ce // fmax v14.4s, v14.4s, v12.4s
 	WORD $0x4e2dcd6e // fmla v14.4s, v11.4s, v13.4s
-	MOVWU ceiling+224(FP), R8
+	MOVWU ceiling+248(FP), R8
 	WORD $0x4e040d0c // dup v12.4s, w8
 	WORD $0x4eacf7ff // fmin v31.4s, v31.4s, v12.4s
 	WORD $0x4eacf7de // fmin v30.4s, v30.4s, v12.4s
@@ -1092,10 +1092,10 @@ l33:
 	ADD R4, R1, R1 // add x1, x1, x4
 	ADD R4, R2, R2 // add x2, x2, x4
 	ADD R4, R3, R3 // add x3, x3, x4
-	MOVD runs_base+168(FP), R4
-	MOVD aStep+208(FP), R5
-	MOVD bStep+216(FP), R6
-	MOVD runs_len+176(FP), R7
+	MOVD runs_base+192(FP), R4
+	MOVD aStep+232(FP), R5
+	MOVD bStep+240(FP), R6
+	MOVD runs_len+200(FP), R7
 l35:
 	MOVD b_base+24(FP), R8
 	MOVD a_cap+16(FP), R9
@@ -1104,7 +1104,7 @@ l35:
 	ADD R9, R8, R8 // add x8, x8, x9
 	MOVW 0(R4), R9
 	ADD $8, R4, R4 // add x4, x4, #8
-	MOVD length+200(FP), R10
+	MOVD length+224(FP), R10
 l36:
 	FMOVQ 0(R8), F19 // ldr q19, [x8, #0]
 	FMOVQ 16(R8), F18 // ldr q18, [x8, #16]
@@ -1140,10 +1140,10 @@ l36:
 	MOVW 12(R4), R1
 	MOVW 20(R4), R2
 	MOVW 28(R4), R3
-	MOVD bias_len+104(FP), R4
+	MOVD bias_len+128(FP), R4
 	CMP $0, R4 // cmp x4, #0
 	BEQ l37 // beq l37
-	MOVD bias_base+96(FP), R5
+	MOVD bias_base+120(FP), R5
 	MOVD a_cap+16(FP), R6
 	ADD R6, R5, R5 // add x5, x5, x6
 	FMOVQ 0(R5), F19 // ldr q19, [x5, #0]
@@ -1162,10 +1162,10 @@ l36:
 	WORD $0x4e33d6f7 // fadd v23.4s, v23.4s, v19.4s
 	WORD $0x4e33d694 // fadd v20.4s, v20.4s, v19.4s
 l37:
-	MOVD add_len+80(FP), R4
+	MOVD add_len+104(FP), R4
 	CMP $0, R4 // cmp x4, #0
 	BEQ l38 // beq l38
-	MOVD add_base+72(FP), R5
+	MOVD add_base+96(FP), R5
 	MOVD a_cap+16(FP), R6
 	ADD R6, R5, R5 // add x5, x5, x6
 	ADD R0, R5, R6 // add x6, x5, x0
@@ -1197,10 +1197,10 @@ l37:
 	FMOVQ 32(R6), F19 // ldr q19, [x6, #32]
 	WORD $0x4e33d694 // fadd v20.4s, v20.4s, v19.4s
 l38:
-	MOVD slopes_len+128(FP), R4
+	MOVD slopes_len+152(FP), R4
 	CMP $0, R4 // cmp x4, #0
 	BEQ l39 // beq l39
-	MOVD slopes_base+120(FP), R5
+	MOVD slopes_base+144(FP), R5
 	MOVD a_cap+16(FP), R6
 	ADD R6, R5, R5 // add x5, x5, x6
 	WORD $0x6e321e52 // eor v18.16b, v18.16b, v18.16b
@@ -1243,7 +1243,7 @@ l38:
 	WORD $0x4eb2f691 // fmin v17.4s, v20.4s, v18.4s
 	WORD $0x4e32f694 // fmax v20.4s, v20.4s, v18.4s
 	WORD $0x4e33ce34 // fmla v20.4s, v17.4s, v19.4s
-	MOVWU ceiling+224(FP), R6
+	MOVWU ceiling+248(FP), R6
 	WORD $0x4e040cd2 // dup v18.4s, w6
 	WORD $0x4eb2f7ff // fmin v31.4s, v31.4s, v18.4s
 	WORD $0x4eb2f7de // fmin v30.4s, v30.4s, v18.4s
@@ -1296,10 +1296,10 @@ l40:
 	MOVW 0(R1), R0
 	MOVD a_base+0(FP), R1
 	ADD R1, R0, R0 // add x0, x0, x1
-	MOVD runs_base+168(FP), R1
-	MOVD aStep+208(FP), R2
-	MOVD bStep+216(FP), R3
-	MOVD runs_len+176(FP), R4
+	MOVD runs_base+192(FP), R1
+	MOVD aStep+232(FP), R2
+	MOVD bStep+240(FP), R3
+	MOVD runs_len+200(FP), R4
 l42:
 	MOVD b_base+24(FP), R5
 	MOVD a_cap+16(FP), R6
@@ -1308,7 +1308,7 @@ l42:
 	ADD R6, R5, R5 // add x5, x5, x6
 	MOVW 0(R1), R6
 	ADD $8, R1, R1 // add x1, x1, #8
-	MOVD length+200(FP), R7
+	MOVD length+224(FP), R7
 l43:
 	FMOVQ 0(R5), F28 // ldr q28, [x5, #0]
 	FMOVQ 16(R5), F27 // ldr q27, [x5, #16]
@@ -1326,10 +1326,10 @@ l43:
 	BNE l42 // bne l42
 	MOVD b_cap+40(FP), R1
 	MOVW 4(R1), R0
-	MOVD bias_len+104(FP), R1
+	MOVD bias_len+128(FP), R1
 	CMP $0, R1 // cmp x1, #0
 	BEQ l44 // beq l44
-	MOVD bias_base+96(FP), R2
+	MOVD bias_base+120(FP), R2
 	MOVD a_cap+16(FP), R3
 	ADD R3, R2, R2 // add x2, x2, x3
 	FMOVQ 0(R2), F28 // ldr q28, [x2, #0]
@@ -1339,10 +1339,10 @@ l43:
 	FMOVQ 32(R2), F28 // ldr q28, [x2, #32]
 	WORD $0x4e3cd7bd // fadd v29.4s, v29.4s, v28.4s
 l44:
-	MOVD add_len+80(FP), R1
+	MOVD add_len+104(FP), R1
 	CMP $0, R1 // cmp x1, #0
 	BEQ l45 // beq l45
-	MOVD add_base+72(FP), R2
+	MOVD add_base+96(FP), R2
 	MOVD a_cap+16(FP), R3
 	ADD R3, R2, R2 // add x2, x2, x3
 	ADD R0, R2, R3 // add x3, x2, x0
@@ -1353,10 +1353,10 @@ l44:
 	FMOVQ 32(R3), F28 // ldr q28, [x3, #32]
 	WORD $0x4e3cd7bd // fadd v29.4s, v29.4s, v28.4s
 l45:
-	MOVD slopes_len+128(FP), R1
+	MOVD slopes_len+152(FP), R1
 	CMP $0, R1 // cmp x1, #0
 	BEQ l46 // beq l46
-	MOVD slopes_base+120(FP), R2
+	MOVD slopes_base+144(FP), R2
 	MOVD a_cap+16(FP), R3
 	ADD R3, R2, R2 // add x2, x2, x3
 	WORD $0x6e3b1f7b // eor v27.16b, v27.16b, v27.16b
@@ -1372,7 +1372,7 @@ l45:
 	WORD $0x4ebbf7ba // fmin v26.4s, v29.4s, v27.4s
 	WORD $0x4e3bf7bd // fmax v29.4s, v29.4s, v27.4s
 	WORD $0x4e3ccf5d // fmla v29.4s, v26.4s, v28.4s
-	MOVWU ceiling+224(FP), R3
+	MOVWU ceiling+248(FP), R3
 	WORD $0x4e040c7b // dup v27.4s, w3
 	WORD $0x4ebbf7ff // fmin v31.4s, v31.4s, v27.4s
 	WORD $0x4ebbf7de // fmin v30.4s, v30.4s, v27.4s
@@ -1396,14 +1396,14 @@ l41:
 	B l24
 l25:
 l47:
-	MOVD columns+192(FP), R0
+	MOVD columns+216(FP), R0
 	CMP $8, R0 // cmp x0, #8
 	BLT l48 // blt l48
 	SUB $8, R0, R0 // sub x0, x0, #8
-	MOVD R0, columns+192(FP)
-	MOVD rows_base+144(FP), R0
+	MOVD R0, columns+216(FP)
+	MOVD rows_base+168(FP), R0
 	MOVD R0, b_cap+40(FP)
-	MOVD rows_len+152(FP), R1
+	MOVD rows_len+176(FP), R1
 	MOVD R1, c_cap+64(FP)
 l49:
 	MOVD c_cap+64(FP), R0
@@ -1438,10 +1438,10 @@ l49:
 	ADD R6, R3, R3 // add x3, x3, x6
 	ADD R6, R4, R4 // add x4, x4, x6
 	ADD R6, R5, R5 // add x5, x5, x6
-	MOVD runs_base+168(FP), R6
-	MOVD aStep+208(FP), R7
-	MOVD bStep+216(FP), R8
-	MOVD runs_len+176(FP), R9
+	MOVD runs_base+192(FP), R6
+	MOVD aStep+232(FP), R7
+	MOVD bStep+240(FP), R8
+	MOVD runs_len+200(FP), R9
 l51:
 	MOVD b_base+24(FP), R10
 	MOVD a_cap+16(FP), R11
@@ -1450,7 +1450,7 @@ l51:
 	ADD R11, R10, R10 // add x10, x10, x11
 	MOVW 0(R6), R11
 	ADD $8, R6, R6 // add x6, x6, #8
-	MOVD length+200(FP), R12
+	MOVD length+224(FP), R12
 l52:
 	FMOVQ 0(R10), F19 // ldr q19, [x10, #0]
 	FMOVQ 16(R10), F18 // ldr q18, [x10, #16]
@@ -1491,10 +1491,10 @@ l52:
 	MOVW 28(R6), R3
 	MOVW 36(R6), R4
 	MOVW 44(R6), R5
-	MOVD bias_len+104(FP), R6
+	MOVD bias_len+128(FP), R6
 	CMP $0, R6 // cmp x6, #0
 	BEQ l53 // beq l53
-	MOVD bias_base+96(FP), R7
+	MOVD bias_base+120(FP), R7
 	MOVD a_cap+16(FP), R8
 	ADD R8, R7, R7 // add x7, x7, x8
 	FMOVQ 0(R7), F19 // ldr q19, [x7, #0]
@@ -1512,10 +1512,10 @@ l52:
 	WORD $0x4e33d6d6 // fadd v22.4s, v22.4s, v19.4s
 	WORD $0x4e33d694 // fadd v20.4s, v20.4s, v19.4s
 l53:
-	MOVD add_len+80(FP), R6
+	MOVD add_len+104(FP), R6
 	CMP $0, R6 // cmp x6, #0
 	BEQ l54 // beq l54
-	MOVD add_base+72(FP), R7
+	MOVD add_base+96(FP), R7
 	MOVD a_cap+16(FP), R8
 	ADD R8, R7, R7 // add x7, x7, x8
 	ADD R0, R7, R8 // add x8, x7, x0
@@ -1549,10 +1549,10 @@ l53:
 	FMOVQ 16(R8), F19 // ldr q19, [x8, #16]
 	WORD $0x4e33d694 // fadd v20.4s, v20.4s, v19.4s
 l54:
-	MOVD slopes_len+128(FP), R6
+	MOVD slopes_len+152(FP), R6
 	CMP $0, R6 // cmp x6, #0
 	BEQ l55 // beq l55
-	MOVD slopes_base+120(FP), R7
+	MOVD slopes_base+144(FP), R7
 	MOVD a_cap+16(FP), R8
 	ADD R8, R7, R7 // add x7, x7, x8
 	WORD $0x6e321e52 // eor v18.16b, v18.16b, v18.16b
@@ -1594,7 +1594,7 @@ l54:
 	WORD $0x4eb2f691 // fmin v17.4s, v20.4s, v18.4s
 	WORD $0x4e32f694 // fmax v20.4s, v20.4s, v18.4s
 	WORD $0x4e33ce34 // fmla v20.4s, v17.4s, v19.4s
-	MOVWU ceiling+224(FP), R8
+	MOVWU ceiling+248(FP), R8
 	WORD $0x4e040d12 // dup v18.4s, w8
 	WORD $0x4eb2f7ff // fmin v31.4s, v31.4s, v18.4s
 	WORD $0x4eb2f7de // fmin v30.4s, v30.4s, v18.4s
@@ -1660,10 +1660,10 @@ l56:
 	ADD R4, R1, R1 // add x1, x1, x4
 	ADD R4, R2, R2 // add x2, x2, x4
 	ADD R4, R3, R3 // add x3, x3, x4
-	MOVD runs_base+168(FP), R4
-	MOVD aStep+208(FP), R5
-	MOVD bStep+216(FP), R6
-	MOVD runs_len+176(FP), R7
+	MOVD runs_base+192(FP), R4
+	MOVD aStep+232(FP), R5
+	MOVD bStep+240(FP), R6
+	MOVD runs_len+200(FP), R7
 l58:
 	MOVD b_base+24(FP), R8
 	MOVD a_cap+16(FP), R9
@@ -1672,7 +1672,7 @@ l58:
 	ADD R9, R8, R8 // add x8, x8, x9
 	MOVW 0(R4), R9
 	ADD $8, R4, R4 // add x4, x4, #8
-	MOVD length+200(FP), R10
+	MOVD length+224(FP), R10
 l59:
 	FMOVQ 0(R8), F23 // ldr q23, [x8, #0]
 	FMOVQ 16(R8), F22 // ldr q22, [x8, #16]
@@ -1703,10 +1703,10 @@ l59:
 	MOVW 12(R4), R1
 	MOVW 20(R4), R2
 	MOVW 28(R4), R3
-	MOVD bias_len+104(FP), R4
+	MOVD bias_len+128(FP), R4
 	CMP $0, R4 // cmp x4, #0
 	BEQ l60 // beq l60
-	MOVD bias_base+96(FP), R5
+	MOVD bias_base+120(FP), R5
 	MOVD a_cap+16(FP), R6
 	ADD R6, R5, R5 // add x5, x5, x6
 	FMOVQ 0(R5), F23 // ldr q23, [x5, #0]
@@ -1720,10 +1720,10 @@ l59:
 	WORD $0x4e37d75a // fadd v26.4s, v26.4s, v23.4s
 	WORD $0x4e37d718 // fadd v24.4s, v24.4s, v23.4s
 l60:
-	MOVD add_len+80(FP), R4
+	MOVD add_len+104(FP), R4
 	CMP $0, R4 // cmp x4, #0
 	BEQ l61 // beq l61
-	MOVD add_base+72(FP), R5
+	MOVD add_base+96(FP), R5
 	MOVD a_cap+16(FP), R6
 	ADD R6, R5, R5 // add x5, x5, x6
 	ADD R0, R5, R6 // add x6, x5, x0
@@ -1747,10 +1747,10 @@ l60:
 	FMOVQ 16(R6), F23 // ldr q23, [x6, #16]
 	WORD $0x4e37d718 // fadd v24.4s, v24.4s, v23.4s
 l61:
-	MOVD slopes_len+128(FP), R4
+	MOVD slopes_len+152(FP), R4
 	CMP $0, R4 // cmp x4, #0
 	BEQ l62 // beq l62
-	MOVD slopes_base+120(FP), R5
+	MOVD slopes_base+144(FP), R5
 	MOVD a_cap+16(FP), R6
 	ADD R6, R5, R5 // add x5, x5, x6
 	WORD $0x6e361ed6 // eor v22.16b, v22.16b, v22.16b
@@ -1780,7 +1780,7 @@ l61:
 	WORD $0x4eb6f715 // fmin v21.4s, v24.4s, v22.4s
 	WORD $0x4e36f718 // fmax v24.4s, v24.4s, v22.4s
 	WORD $0x4e37ceb8 // fmla v24.4s, v21.4s, v23.4s
-	MOVWU ceiling+224(FP), R6
+	MOVWU ceiling+248(FP), R6
 	WORD $0x4e040cd6 // dup v22.4s, w6
 	WORD $0x4eb6f7ff // fmin v31.4s, v31.4s, v22.4s
 	WORD $0x4eb6f7de // fmin v30.4s, v30.4s, v22.4s
@@ -1824,10 +1824,10 @@ l63:
 	MOVW 0(R1), R0
 	MOVD a_base+0(FP), R1
 	ADD R1, R0, R0 // add x0, x0, x1
-	MOVD runs_base+168(FP), R1
-	MOVD aStep+208(FP), R2
-	MOVD bStep+216(FP), R3
-	MOVD runs_len+176(FP), R4
+	MOVD runs_base+192(FP), R1
+	MOVD aStep+232(FP), R2
+	MOVD bStep+240(FP), R3
+	MOVD runs_len+200(FP), R4
 l65:
 	MOVD b_base+24(FP), R5
 	MOVD a_cap+16(FP), R6
@@ -1836,7 +1836,7 @@ l65:
 	ADD R6, R5, R5 // add x5, x5, x6
 	MOVW 0(R1), R6
 	ADD $8, R1, R1 // add x1, x1, #8
-	MOVD length+200(FP), R7
+	MOVD length+224(FP), R7
 l66:
 	FMOVQ 0(R5), F29 // ldr q29, [x5, #0]
 	FMOVQ 16(R5), F28 // ldr q28, [x5, #16]
@@ -1852,10 +1852,10 @@ l66:
 	BNE l65 // bne l65
 	MOVD b_cap+40(FP), R1
 	MOVW 4(R1), R0
-	MOVD bias_len+104(FP), R1
+	MOVD bias_len+128(FP), R1
 	CMP $0, R1 // cmp x1, #0
 	BEQ l67 // beq l67
-	MOVD bias_base+96(FP), R2
+	MOVD bias_base+120(FP), R2
 	MOVD a_cap+16(FP), R3
 	ADD R3, R2, R2 // add x2, x2, x3
 	FMOVQ 0(R2), F29 // ldr q29, [x2, #0]
@@ -1863,10 +1863,10 @@ l66:
 	FMOVQ 16(R2), F29 // ldr q29, [x2, #16]
 	WORD $0x4e3dd7de // fadd v30.4s, v30.4s, v29.4s
 l67:
-	MOVD add_len+80(FP), R1
+	MOVD add_len+104(FP), R1
 	CMP $0, R1 // cmp x1, #0
 	BEQ l68 // beq l68
-	MOVD add_base+72(FP), R2
+	MOVD add_base+96(FP), R2
 	MOVD a_cap+16(FP), R3
 	ADD R3, R2, R2 // add x2, x2, x3
 	ADD R0, R2, R3 // add x3, x2, x0
@@ -1875,10 +1875,10 @@ l67:
 	FMOVQ 16(R3), F29 // ldr q29, [x3, #16]
 	WORD $0x4e3dd7de // fadd v30.4s, v30.4s, v29.4s
 l68:
-	MOVD slopes_len+128(FP), R1
+	MOVD slopes_len+152(FP), R1
 	CMP $0, R1 // cmp x1, #0
 	BEQ l69 // beq l69
-	MOVD slopes_base+120(FP), R2
+	MOVD slopes_base+144(FP), R2
 	MOVD a_cap+16(FP), R3
 	ADD R3, R2, R2 // add x2, x2, x3
 	WORD $0x6e3c1f9c // eor v28.16b, v28.16b, v28.16b
@@ -1890,7 +1890,7 @@ l68:
 	WORD $0x4ebcf7db // fmin v27.4s, v30.4s, v28.4s
 	WORD $0x4e3cf7de // fmax v30.4s, v30.4s, v28.4s
 	WORD $0x4e3dcf7e // fmla v30.4s, v27.4s, v29.4s
-	MOVWU ceiling+224(FP), R3
+	MOVWU ceiling+248(FP), R3
 	WORD $0x4e040c7c // dup v28.4s, w3
 	WORD $0x4ebcf7ff // fmin v31.4s, v31.4s, v28.4s
 	WORD $0x4ebcf7de // fmin v30.4s, v30.4s, v28.4s
@@ -1912,14 +1912,14 @@ l64:
 	B l47
 l48:
 l70:
-	MOVD columns+192(FP), R0
+	MOVD columns+216(FP), R0
 	CMP $4, R0 // cmp x0, #4
 	BLT l71 // blt l71
 	SUB $4, R0, R0 // sub x0, x0, #4
-	MOVD R0, columns+192(FP)
-	MOVD rows_base+144(FP), R0
+	MOVD R0, columns+216(FP)
+	MOVD rows_base+168(FP), R0
 	MOVD R0, b_cap+40(FP)
-	MOVD rows_len+152(FP), R1
+	MOVD rows_len+176(FP), R1
 	MOVD R1, c_cap+64(FP)
 l72:
 	MOVD c_cap+64(FP), R0
@@ -1948,10 +1948,10 @@ l72:
 	ADD R6, R3, R3 // add x3, x3, x6
 	ADD R6, R4, R4 // add x4, x4, x6
 	ADD R6, R5, R5 // add x5, x5, x6
-	MOVD runs_base+168(FP), R6
-	MOVD aStep+208(FP), R7
-	MOVD bStep+216(FP), R8
-	MOVD runs_len+176(FP), R9
+	MOVD runs_base+192(FP), R6
+	MOVD aStep+232(FP), R7
+	MOVD bStep+240(FP), R8
+	MOVD runs_len+200(FP), R9
 l74:
 	MOVD b_base+24(FP), R10
 	MOVD a_cap+16(FP), R11
@@ -1960,7 +1960,7 @@ l74:
 	ADD R11, R10, R10 // add x10, x10, x11
 	MOVW 0(R6), R11
 	ADD $8, R6, R6 // add x6, x6, #8
-	MOVD length+200(FP), R12
+	MOVD length+224(FP), R12
 l75:
 	FMOVQ 0(R10), F25 // ldr q25, [x10, #0]
 	ADD R11, R0, R13 // add x13, x0, x11
@@ -1994,10 +1994,10 @@ l75:
 	MOVW 28(R6), R3
 	MOVW 36(R6), R4
 	MOVW 44(R6), R5
-	MOVD bias_len+104(FP), R6
+	MOVD bias_len+128(FP), R6
 	CMP $0, R6 // cmp x6, #0
 	BEQ l76 // beq l76
-	MOVD bias_base+96(FP), R7
+	MOVD bias_base+120(FP), R7
 	MOVD a_cap+16(FP), R8
 	ADD R8, R7, R7 // add x7, x7, x8
 	FMOVQ 0(R7), F25 // ldr q25, [x7, #0]
@@ -2008,10 +2008,10 @@ l75:
 	WORD $0x4e39d77b // fadd v27.4s, v27.4s, v25.4s
 	WORD $0x4e39d75a // fadd v26.4s, v26.4s, v25.4s
 l76:
-	MOVD add_len+80(FP), R6
+	MOVD add_len+104(FP), R6
 	CMP $0, R6 // cmp x6, #0
 	BEQ l77 // beq l77
-	MOVD add_base+72(FP), R7
+	MOVD add_base+96(FP), R7
 	MOVD a_cap+16(FP), R8
 	ADD R8, R7, R7 // add x7, x7, x8
 	ADD R0, R7, R8 // add x8, x7, x0
@@ -2033,10 +2033,10 @@ l76:
 	FMOVQ 0(R8), F25 // ldr q25, [x8, #0]
 	WORD $0x4e39d75a // fadd v26.4s, v26.4s, v25.4s
 l77:
-	MOVD slopes_len+128(FP), R6
+	MOVD slopes_len+152(FP), R6
 	CMP $0, R6 // cmp x6, #0
 	BEQ l78 // beq l78
-	MOVD slopes_base+120(FP), R7
+	MOVD slopes_base+144(FP), R7
 	MOVD a_cap+16(FP), R8
 	ADD R8, R7, R7 // add x7, x7, x8
 	WORD $0x6e381f18 // eor v24.16b, v24.16b, v24.16b
@@ -2059,7 +2059,7 @@ l77:
 	WORD $0x4eb8f757 // fmin v23.4s, v26.4s, v24.4s
 	WORD $0x4e38f75a // fmax v26.4s, v26.4s, v24.4s
 	WORD $0x4e39cefa // fmla v26.4s, v23.4s, v25.4s
-	MOVWU ceiling+224(FP), R8
+	MOVWU ceiling+248(FP), R8
 	WORD $0x4e040d18 // dup v24.4s, w8
 	WORD $0x4eb8f7ff // fmin v31.4s, v31.4s, v24.4s
 	WORD $0x4eb8f7de // fmin v30.4s, v30.4s, v24.4s
@@ -2109,10 +2109,10 @@ l79:
 	ADD R4, R1, R1 // add x1, x1, x4
 	ADD R4, R2, R2 // add x2, x2, x4
 	ADD R4, R3, R3 // add x3, x3, x4
-	MOVD runs_base+168(FP), R4
-	MOVD aStep+208(FP), R5
-	MOVD bStep+216(FP), R6
-	MOVD runs_len+176(FP), R7
+	MOVD runs_base+192(FP), R4
+	MOVD aStep+232(FP), R5
+	MOVD bStep+240(FP), R6
+	MOVD runs_len+200(FP), R7
 l81:
 	MOVD b_base+24(FP), R8
 	MOVD a_cap+16(FP), R9
@@ -2121,7 +2121,7 @@ l81:
 	ADD R9, R8, R8 // add x8, x8, x9
 	MOVW 0(R4), R9
 	ADD $8, R4, R4 // add x4, x4, #8
-	MOVD length+200(FP), R10
+	MOVD length+224(FP), R10
 l82:
 	FMOVQ 0(R8), F27 // ldr q27, [x8, #0]
 	ADD R9, R0, R11 // add x11, x0, x9
@@ -2147,10 +2147,10 @@ l82:
 	MOVW 12(R4), R1
 	MOVW 20(R4), R2
 	MOVW 28(R4), R3
-	MOVD bias_len+104(FP), R4
+	MOVD bias_len+128(FP), R4
 	CMP $0, R4 // cmp x4, #0
 	BEQ l83 // beq l83
-	MOVD bias_base+96(FP), R5
+	MOVD bias_base+120(FP), R5
 	MOVD a_cap+16(FP), R6
 	ADD R6, R5, R5 // add x5, x5, x6
 	FMOVQ 0(R5), F27 // ldr q27, [x5, #0]
@@ -2159,10 +2159,10 @@ l82:
 	WORD $0x4e3bd7bd // fadd v29.4s, v29.4s, v27.4s
 	WORD $0x4e3bd79c // fadd v28.4s, v28.4s, v27.4s
 l83:
-	MOVD add_len+80(FP), R4
+	MOVD add_len+104(FP), R4
 	CMP $0, R4 // cmp x4, #0
 	BEQ l84 // beq l84
-	MOVD add_base+72(FP), R5
+	MOVD add_base+96(FP), R5
 	MOVD a_cap+16(FP), R6
 	ADD R6, R5, R5 // add x5, x5, x6
 	ADD R0, R5, R6 // add x6, x5, x0
@@ -2178,10 +2178,10 @@ l83:
 	FMOVQ 0(R6), F27 // ldr q27, [x6, #0]
 	WORD $0x4e3bd79c // fadd v28.4s, v28.4s, v27.4s
 l84:
-	MOVD slopes_len+128(FP), R4
+	MOVD slopes_len+152(FP), R4
 	CMP $0, R4 // cmp x4, #0
 	BEQ l85 // beq l85
-	MOVD slopes_base+120(FP), R5
+	MOVD slopes_base+144(FP), R5
 	MOVD a_cap+16(FP), R6
 	ADD R6, R5, R5 // add x5, x5, x6
 	WORD $0x6e3a1f5a // eor v26.16b, v26.16b, v26.16b
@@ -2198,7 +2198,7 @@ l84:
 	WORD $0x4ebaf799 // fmin v25.4s, v28.4s, v26.4s
 	WORD $0x4e3af79c // fmax v28.4s, v28.4s, v26.4s
 	WORD $0x4e3bcf3c // fmla v28.4s, v25.4s, v27.4s
-	MOVWU ceiling+224(FP), R6
+	MOVWU ceiling+248(FP), R6
 	WORD $0x4e040cda // dup v26.4s, w6
 	WORD $0x4ebaf7ff // fmin v31.4s, v31.4s, v26.4s
 	WORD $0x4ebaf7de // fmin v30.4s, v30.4s, v26.4s
@@ -2233,10 +2233,10 @@ l86:
 	MOVW 0(R1), R0
 	MOVD a_base+0(FP), R1
 	ADD R1, R0, R0 // add x0, x0, x1
-	MOVD runs_base+168(FP), R1
-	MOVD aStep+208(FP), R2
-	MOVD bStep+216(FP), R3
-	MOVD runs_len+176(FP), R4
+	MOVD runs_base+192(FP), R1
+	MOVD aStep+232(FP), R2
+	MOVD bStep+240(FP), R3
+	MOVD runs_len+200(FP), R4
 l88:
 	MOVD b_base+24(FP), R5
 	MOVD a_cap+16(FP), R6
@@ -2245,7 +2245,7 @@ l88:
 	ADD R6, R5, R5 // add x5, x5, x6
 	MOVW 0(R1), R6
 	ADD $8, R1, R1 // add x1, x1, #8
-	MOVD length+200(FP), R7
+	MOVD length+224(FP), R7
 l89:
 	FMOVQ 0(R5), F30 // ldr q30, [x5, #0]
 	ADD R6, R0, R8 // add x8, x0, x6
@@ -2259,29 +2259,29 @@ l89:
 	BNE l88 // bne l88
 	MOVD b_cap+40(FP), R1
 	MOVW 4(R1), R0
-	MOVD bias_len+104(FP), R1
+	MOVD bias_len+128(FP), R1
 	CMP $0, R1 // cmp x1, #0
 	BEQ l90 // beq l90
-	MOVD bias_base+96(FP), R2
+	MOVD bias_base+120(FP), R2
 	MOVD a_cap+16(FP), R3
 	ADD R3, R2, R2 // add x2, x2, x3
 	FMOVQ 0(R2), F30 // ldr q30, [x2, #0]
 	WORD $0x4e3ed7ff // fadd v31.4s, v31.4s, v30.4s
 l90:
-	MOVD add_len+80(FP), R1
+	MOVD add_len+104(FP), R1
 	CMP $0, R1 // cmp x1, #0
 	BEQ l91 // beq l91
-	MOVD add_base+72(FP), R2
+	MOVD add_base+96(FP), R2
 	MOVD a_cap+16(FP), R3
 	ADD R3, R2, R2 // add x2, x2, x3
 	ADD R0, R2, R3 // add x3, x2, x0
 	FMOVQ 0(R3), F30 // ldr q30, [x3, #0]
 	WORD $0x4e3ed7ff // fadd v31.4s, v31.4s, v30.4s
 l91:
-	MOVD slopes_len+128(FP), R1
+	MOVD slopes_len+152(FP), R1
 	CMP $0, R1 // cmp x1, #0
 	BEQ l92 // beq l92
-	MOVD slopes_base+120(FP), R2
+	MOVD slopes_base+144(FP), R2
 	MOVD a_cap+16(FP), R3
 	ADD R3, R2, R2 // add x2, x2, x3
 	WORD $0x6e3d1fbd // eor v29.16b, v29.16b, v29.16b
@@ -2289,7 +2289,7 @@ l91:
 	WORD $0x4ebdf7fc // fmin v28.4s, v31.4s, v29.4s
 	WORD $0x4e3df7ff // fmax v31.4s, v31.4s, v29.4s
 	WORD $0x4e3ecf9f // fmla v31.4s, v28.4s, v30.4s
-	MOVWU ceiling+224(FP), R3
+	MOVWU ceiling+248(FP), R3
 	WORD $0x4e040c7d // dup v29.4s, w3
 	WORD $0x4ebdf7ff // fmin v31.4s, v31.4s, v29.4s
 l92:
@@ -2308,12 +2308,12 @@ l87:
 	MOVD R0, a_cap+16(FP)
 	B l70
 l71:
-	MOVD columns+192(FP), R0
+	MOVD columns+216(FP), R0
 	CMP $0, R0 // cmp x0, #0
 	BEQ l93 // beq l93
-	MOVD rows_base+144(FP), R1
+	MOVD rows_base+168(FP), R1
 	MOVD R1, b_cap+40(FP)
-	MOVD rows_len+152(FP), R2
+	MOVD rows_len+176(FP), R2
 	MOVD R2, c_cap+64(FP)
 l94:
 	MOVD c_cap+64(FP), R1
@@ -2339,10 +2339,10 @@ l94:
 	ADD R6, R3, R3 // add x3, x3, x6
 	ADD R6, R4, R4 // add x4, x4, x6
 	ADD R6, R5, R5 // add x5, x5, x6
-	MOVD runs_base+168(FP), R6
-	MOVD aStep+208(FP), R7
-	MOVD bStep+216(FP), R8
-	MOVD runs_len+176(FP), R9
+	MOVD runs_base+192(FP), R6
+	MOVD aStep+232(FP), R7
+	MOVD bStep+240(FP), R8
+	MOVD runs_len+200(FP), R9
 l96:
 	MOVD b_base+24(FP), R10
 	MOVD a_cap+16(FP), R11
@@ -2351,7 +2351,7 @@ l96:
 	ADD R11, R10, R10 // add x10, x10, x11
 	MOVW 0(R6), R11
 	ADD $8, R6, R6 // add x6, x6, #8
-	MOVD length+200(FP), R12
+	MOVD length+224(FP), R12
 l97:
 	WORD $0x6e3a1f5a // eor v26.16b, v26.16b, v26.16b
 	WORD $0x0d40815a // ld1 {v26.s}[0], [x10]
@@ -2391,10 +2391,10 @@ l98:
 	MOVW 20(R6), R3
 	MOVW 28(R6), R4
 	MOVW 36(R6), R5
-	MOVD bias_len+104(FP), R6
+	MOVD bias_len+128(FP), R6
 	CMP $0, R6 // cmp x6, #0
 	BEQ l99 // beq l99
-	MOVD bias_base+96(FP), R7
+	MOVD bias_base+120(FP), R7
 	MOVD a_cap+16(FP), R8
 	ADD R8, R7, R7 // add x7, x7, x8
 	WORD $0x6e3a1f5a // eor v26.16b, v26.16b, v26.16b
@@ -2414,10 +2414,10 @@ l100:
 	WORD $0x4e3ad79c // fadd v28.4s, v28.4s, v26.4s
 	WORD $0x4e3ad77b // fadd v27.4s, v27.4s, v26.4s
 l99:
-	MOVD add_len+80(FP), R6
+	MOVD add_len+104(FP), R6
 	CMP $0, R6 // cmp x6, #0
 	BEQ l101 // beq l101
-	MOVD add_base+72(FP), R7
+	MOVD add_base+96(FP), R7
 	MOVD a_cap+16(FP), R8
 	ADD R8, R7, R7 // add x7, x7, x8
 	ADD R1, R7, R8 // add x8, x7, x1
@@ -2486,10 +2486,10 @@ l105:
 l106:
 	WORD $0x4e3ad77b // fadd v27.4s, v27.4s, v26.4s
 l101:
-	MOVD slopes_len+128(FP), R6
+	MOVD slopes_len+152(FP), R6
 	CMP $0, R6 // cmp x6, #0
 	BEQ l107 // beq l107
-	MOVD slopes_base+120(FP), R7
+	MOVD slopes_base+144(FP), R7
 	MOVD a_cap+16(FP), R8
 	ADD R8, R7, R7 // add x7, x7, x8
 	WORD $0x6e391f39 // eor v25.16b, v25.16b, v25.16b
@@ -2519,7 +2519,7 @@ l108:
 	WORD $0x4eb9f778 // fmin v24.4s, v27.4s, v25.4s
 	WORD $0x4e39f77b // fmax v27.4s, v27.4s, v25.4s
 	WORD $0x4e3acf1b // fmla v27.4s, v24.4s, v26.4s
-	MOVWU ceiling+224(FP), R8
+	MOVWU ceiling+248(FP), R8
 	WORD $0x4e040d19 // dup v25.4s, w8
 	WORD $0x4eb9f7ff // fmin v31.4s, v31.4s, v25.4s
 	WORD $0x4eb9f7de // fmin v30.4s, v30.4s, v25.4s
@@ -2602,10 +2602,10 @@ l114:
 	MOVW 0(R2), R1
 	MOVD a_base+0(FP), R2
 	ADD R2, R1, R1 // add x1, x1, x2
-	MOVD runs_base+168(FP), R2
-	MOVD aStep+208(FP), R3
-	MOVD bStep+216(FP), R4
-	MOVD runs_len+176(FP), R5
+	MOVD runs_base+192(FP), R2
+	MOVD aStep+232(FP), R3
+	MOVD bStep+240(FP), R4
+	MOVD runs_len+200(FP), R5
 l116:
 	MOVD b_base+24(FP), R6
 	MOVD a_cap+16(FP), R7
@@ -2614,7 +2614,7 @@ l116:
 	ADD R7, R6, R6 // add x6, x6, x7
 	MOVW 0(R2), R7
 	ADD $8, R2, R2 // add x2, x2, #8
-	MOVD length+200(FP), R8
+	MOVD length+224(FP), R8
 l117:
 	WORD $0x6e3e1fde // eor v30.16b, v30.16b, v30.16b
 	WORD $0x0d4080de // ld1 {v30.s}[0], [x6]
@@ -2638,10 +2638,10 @@ l118:
 	BNE l116 // bne l116
 	MOVD b_cap+40(FP), R2
 	MOVW 4(R2), R1
-	MOVD bias_len+104(FP), R2
+	MOVD bias_len+128(FP), R2
 	CMP $0, R2 // cmp x2, #0
 	BEQ l119 // beq l119
-	MOVD bias_base+96(FP), R3
+	MOVD bias_base+120(FP), R3
 	MOVD a_cap+16(FP), R4
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x6e3e1fde // eor v30.16b, v30.16b, v30.16b
@@ -2657,10 +2657,10 @@ l118:
 l120:
 	WORD $0x4e3ed7ff // fadd v31.4s, v31.4s, v30.4s
 l119:
-	MOVD add_len+80(FP), R2
+	MOVD add_len+104(FP), R2
 	CMP $0, R2 // cmp x2, #0
 	BEQ l121 // beq l121
-	MOVD add_base+72(FP), R3
+	MOVD add_base+96(FP), R3
 	MOVD a_cap+16(FP), R4
 	ADD R4, R3, R3 // add x3, x3, x4
 	ADD R1, R3, R4 // add x4, x3, x1
@@ -2677,10 +2677,10 @@ l119:
 l122:
 	WORD $0x4e3ed7ff // fadd v31.4s, v31.4s, v30.4s
 l121:
-	MOVD slopes_len+128(FP), R2
+	MOVD slopes_len+152(FP), R2
 	CMP $0, R2 // cmp x2, #0
 	BEQ l123 // beq l123
-	MOVD slopes_base+120(FP), R3
+	MOVD slopes_base+144(FP), R3
 	MOVD a_cap+16(FP), R4
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x6e3d1fbd // eor v29.16b, v29.16b, v29.16b
@@ -2698,7 +2698,7 @@ l124:
 	WORD $0x4ebdf7fc // fmin v28.4s, v31.4s, v29.4s
 	WORD $0x4e3df7ff // fmax v31.4s, v31.4s, v29.4s
 	WORD $0x4e3ecf9f // fmla v31.4s, v28.4s, v30.4s
-	MOVWU ceiling+224(FP), R4
+	MOVWU ceiling+248(FP), R4
 	WORD $0x4e040c9d // dup v29.4s, w4
 	WORD $0x4ebdf7ff // fmin v31.4s, v31.4s, v29.4s
 l123:
@@ -2724,19 +2724,19 @@ l115:
 l93:
 	RET
 
-// func sumDepthwiseNEON(a, b, c, add, bias, slopes []float32, rows, runs []place, columns, length, aStep, bStep int, ceiling float32)
-TEXT ·sumDepthwiseNEON(SB), NOSPLIT, $0-228
+// func sumDepthwiseNEON(a, b, c, scales, add, bias, slopes []float32, rows, runs []place, columns, length, aStep, bStep int, ceiling float32)
+TEXT ·sumDepthwiseNEON(SB), NOSPLIT, $0-252
 	MOVD $0, R0
 	MOVD R0, a_cap+16(FP)
 l1:
-	MOVD columns+192(FP), R0
+	MOVD columns+216(FP), R0
 	CMP $16, R0 // cmp x0, #16
 	BLT l2 // blt l2
 	SUB $16, R0, R0 // sub x0, x0, #16
-	MOVD R0, columns+192(FP)
-	MOVD rows_base+144(FP), R0
+	MOVD R0, columns+216(FP)
+	MOVD rows_base+168(FP), R0
 	MOVD R0, b_cap+40(FP)
-	MOVD rows_len+152(FP), R1
+	MOVD rows_len+176(FP), R1
 	MOVD R1, c_cap+64(FP)
 l3:
 	MOVD c_cap+64(FP), R0
@@ -2786,10 +2786,10 @@ l3:
 	ADD R7, R3, R3 // add x3, x3, x7
 	ADD R7, R4, R4 // add x4, x4, x7
 	ADD R7, R5, R5 // add x5, x5, x7
-	MOVD runs_base+168(FP), R6
-	MOVD aStep+208(FP), R7
-	MOVD bStep+216(FP), R8
-	MOVD runs_len+176(FP), R9
+	MOVD runs_base+192(FP), R6
+	MOVD aStep+232(FP), R7
+	MOVD bStep+240(FP), R8
+	MOVD runs_len+200(FP), R9
 l5:
 	MOVD b_base+24(FP), R10
 	MOVD a_cap+16(FP), R11
@@ -2798,7 +2798,7 @@ l5:
 	ADD R11, R10, R10 // add x10, x10, x11
 	MOVW 0(R6), R11
 	ADD $8, R6, R6 // add x6, x6, #8
-	MOVD length+200(FP), R12
+	MOVD length+224(FP), R12
 l6:
 	FMOVQ 0(R10), F7 // ldr q7, [x10, #0]
 	FMOVQ 16(R10), F6 // ldr q6, [x10, #16]
@@ -2871,10 +2871,10 @@ l6:
 	MOVW 28(R6), R3
 	MOVW 36(R6), R4
 	MOVW 44(R6), R5
-	MOVD bias_len+104(FP), R6
+	MOVD bias_len+128(FP), R6
 	CMP $0, R6 // cmp x6, #0
 	BEQ l7 // beq l7
-	MOVD bias_base+96(FP), R7
+	MOVD bias_base+120(FP), R7
 	MOVD a_cap+16(FP), R8
 	ADD R8, R7, R7 // add x7, x7, x8
 	FMOVQ 0(R7), F7 // ldr q7, [x7, #0]
@@ -2906,10 +2906,10 @@ l6:
 	WORD $0x4e27d58c // fadd v12.4s, v12.4s, v7.4s
 	WORD $0x4e27d508 // fadd v8.4s, v8.4s, v7.4s
 l7:
-	MOVD add_len+80(FP), R6
+	MOVD add_len+104(FP), R6
 	CMP $0, R6 // cmp x6, #0
 	BEQ l8 // beq l8
-	MOVD add_base+72(FP), R7
+	MOVD add_base+96(FP), R7
 	MOVD a_cap+16(FP), R8
 	ADD R8, R7, R7 // add x7, x7, x8
 	ADD R0, R7, R8 // add x8, x7, x0
@@ -2967,10 +2967,10 @@ l7:
 	FMOVQ 48(R8), F7 // ldr q7, [x8, #48]
 	WORD $0x4e27d508 // fadd v8.4s, v8.4s, v7.4s
 l8:
-	MOVD slopes_len+128(FP), R6
+	MOVD slopes_len+152(FP), R6
 	CMP $0, R6 // cmp x6, #0
 	BEQ l9 // beq l9
-	MOVD slopes_base+120(FP), R7
+	MOVD slopes_base+144(FP), R7
 	MOVD a_cap+16(FP), R8
 	ADD R8, R7, R7 // add x7, x7, x8
 	WORD $0x6e261cc6 // eor v6.16b, v6.16b, v6.16b
@@ -3050,7 +3050,7 @@ l8:
 	WORD $0x4ea6f505 // fmin v5.4s, v8.4s, v6.4s
 	WORD $0x4e26f508 // fmax v8.4s, v8.4s, v6.4s
 	WORD $0x4e27cca8 // fmla v8.4s, v5.4s, v7.4s
-	MOVWU ceiling+224(FP), R8
+	MOVWU ceiling+248(FP), R8
 	WORD $0x4e040d06 // dup v6.4s, w8
 	WORD $0x4ea6f7ff // fmin v31.4s, v31.4s, v6.4s
 	WORD $0x4ea6f7de // fmin v30.4s, v30.4s, v6.4s
@@ -3151,10 +3151,10 @@ l10:
 	ADD R5, R1, R1 // add x1, x1, x5
 	ADD R5, R2, R2 // add x2, x2, x5
 	ADD R5, R3, R3 // add x3, x3, x5
-	MOVD runs_base+168(FP), R4
-	MOVD aStep+208(FP), R5
-	MOVD bStep+216(FP), R6
-	MOVD runs_len+176(FP), R7
+	MOVD runs_base+192(FP), R4
+	MOVD aStep+232(FP), R5
+	MOVD bStep+240(FP), R6
+	MOVD runs_len+200(FP), R7
 l12:
 	MOVD b_base+24(FP), R8
 	MOVD a_cap+16(FP), R9
@@ -3163,7 +3163,7 @@ l12:
 	ADD R9, R8, R8 // add x8, x8, x9
 	MOVW 0(R4), R9
 	ADD $8, R4, R4 // add x4, x4, #8
-	MOVD length+200(FP), R10
+	MOVD length+224(FP), R10
 l13:
 	FMOVQ 0(R8), F15 // ldr q15, [x8, #0]
 	FMOVQ 16(R8), F14 // ldr q14, [x8, #16]
@@ -3216,10 +3216,10 @@ l13:
 	MOVW 12(R4), R1
 	MOVW 20(R4), R2
 	MOVW 28(R4), R3
-	MOVD bias_len+104(FP), R4
+	MOVD bias_len+128(FP), R4
 	CMP $0, R4 // cmp x4, #0
 	BEQ l14 // beq l14
-	MOVD bias_base+96(FP), R5
+	MOVD bias_base+120(FP), R5
 	MOVD a_cap+16(FP), R6
 	ADD R6, R5, R5 // add x5, x5, x6
 	FMOVQ 0(R5), F15 // ldr q15, [x5, #0]
@@ -3243,10 +3243,10 @@ l13:
 	WORD $0x4e2fd694 // fadd v20.4s, v20.4s, v15.4s
 	WORD $0x4e2fd610 // fadd v16.4s, v16.4s, v15.4s
 l14:
-	MOVD add_len+80(FP), R4
+	MOVD add_len+104(FP), R4
 	CMP $0, R4 // cmp x4, #0
 	BEQ l15 // beq l15
-	MOVD add_base+72(FP), R5
+	MOVD add_base+96(FP), R5
 	MOVD a_cap+16(FP), R6
 	ADD R6, R5, R5 // add x5, x5, x6
 	ADD R0, R5, R6 // add x6, x5, x0
@@ -3286,10 +3286,10 @@ l14:
 	FMOVQ 48(R6), F15 // ldr q15, [x6, #48]
 	WORD $0x4e2fd610 // fadd v16.4s, v16.4s, v15.4s
 l15:
-	MOVD slopes_len+128(FP), R4
+	MOVD slopes_len+152(FP), R4
 	CMP $0, R4 // cmp x4, #0
 	BEQ l16 // beq l16
-	MOVD slopes_base+120(FP), R5
+	MOVD slopes_base+144(FP), R5
 	MOVD a_cap+16(FP), R6
 	ADD R6, R5, R5 // add x5, x5, x6
 	WORD $0x6e2e1dce // eor v14.16b, v14.16b, v14.16b
@@ -3345,7 +3345,7 @@ l15:
 	WORD $0x4eaef60d // fmin v13.4s, v16.4s, v14.4s
 	WORD $0x4e2ef610 // fmax v16.4s, v16.4s, v14.4s
 	WORD $0x4e2fcdb0 // fmla v16.4s, v13.4s, v15.4s
-	MOVWU ceiling+224(FP), R6
+	MOVWU ceiling+248(FP), R6
 	WORD $0x4e040cce // dup v14.4s, w6
 	WORD $0x4eaef7ff // fmin v31.4s, v31.4s, v14.4s
 	WORD $0x4eaef7de // fmin v30.4s, v30.4s, v14.4s
@@ -3410,10 +3410,10 @@ l17:
 	MOVD a_cap+16(FP), R3
 	ADD R3, R2, R2 // add x2, x2, x3
 	ADD R2, R0, R0 // add x0, x0, x2
-	MOVD runs_base+168(FP), R1
-	MOVD aStep+208(FP), R2
-	MOVD bStep+216(FP), R3
-	MOVD runs_len+176(FP), R4
+	MOVD runs_base+192(FP), R1
+	MOVD aStep+232(FP), R2
+	MOVD bStep+240(FP), R3
+	MOVD runs_len+200(FP), R4
 l19:
 	MOVD b_base+24(FP), R5
 	MOVD a_cap+16(FP), R6
@@ -3422,7 +3422,7 @@ l19:
 	ADD R6, R5, R5 // add x5, x5, x6
 	MOVW 0(R1), R6
 	ADD $8, R1, R1 // add x1, x1, #8
-	MOVD length+200(FP), R7
+	MOVD length+224(FP), R7
 l20:
 	FMOVQ 0(R5), F27 // ldr q27, [x5, #0]
 	FMOVQ 16(R5), F26 // ldr q26, [x5, #16]
@@ -3445,10 +3445,10 @@ l20:
 	BNE l19 // bne l19
 	MOVD b_cap+40(FP), R1
 	MOVW 4(R1), R0
-	MOVD bias_len+104(FP), R1
+	MOVD bias_len+128(FP), R1
 	CMP $0, R1 // cmp x1, #0
 	BEQ l21 // beq l21
-	MOVD bias_base+96(FP), R2
+	MOVD bias_base+120(FP), R2
 	MOVD a_cap+16(FP), R3
 	ADD R3, R2, R2 // add x2, x2, x3
 	FMOVQ 0(R2), F27 // ldr q27, [x2, #0]
@@ -3460,10 +3460,10 @@ l20:
 	FMOVQ 48(R2), F27 // ldr q27, [x2, #48]
 	WORD $0x4e3bd79c // fadd v28.4s, v28.4s, v27.4s
 l21:
-	MOVD add_len+80(FP), R1
+	MOVD add_len+104(FP), R1
 	CMP $0, R1 // cmp x1, #0
 	BEQ l22 // beq l22
-	MOVD add_base+72(FP), R2
+	MOVD add_base+96(FP), R2
 	MOVD a_cap+16(FP), R3
 	ADD R3, R2, R2 // add x2, x2, x3
 	ADD R0, R2, R3 // add x3, x2, x0
@@ -3476,10 +3476,10 @@ l21:
 	FMOVQ 48(R3), F27 // ldr q27, [x3, #48]
 	WORD $0x4e3bd79c // fadd v28.4s, v28.4s, v27.4s
 l22:
-	MOVD slopes_len+128(FP), R1
+	MOVD slopes_len+152(FP), R1
 	CMP $0, R1 // cmp x1, #0
 	BEQ l23 // beq l23
-	MOVD slopes_base+120(FP), R2
+	MOVD slopes_base+144(FP), R2
 	MOVD a_cap+16(FP), R3
 	ADD R3, R2, R2 // add x2, x2, x3
 	WORD $0x6e3a1f5a // eor v26.16b, v26.16b, v26.16b
@@ -3499,7 +3499,7 @@ l22:
 	WORD $0x4ebaf799 // fmin v25.4s, v28.4s, v26.4s
 	WORD $0x4e3af79c // fmax v28.4s, v28.4s, v26.4s
 	WORD $0x4e3bcf3c // fmla v28.4s, v25.4s, v27.4s
-	MOVWU ceiling+224(FP), R3
+	MOVWU ceiling+248(FP), R3
 	WORD $0x4e040c7a // dup v26.4s, w3
 	WORD $0x4ebaf7ff // fmin v31.4s, v31.4s, v26.4s
 	WORD $0x4ebaf7de // fmin v30.4s, v30.4s, v26.4s
@@ -3525,14 +3525,14 @@ l18:
 	B l1
 l2:
 l24:
-	MOVD columns+192(FP), R0
+	MOVD columns+216(FP), R0
 	CMP $12, R0 // cmp x0, #12
 	BLT l25 // blt l25
 	SUB $12, R0, R0 // sub x0, x0, #12
-	MOVD R0, columns+192(FP)
-	MOVD rows_base+144(FP), R0
+	MOVD R0, columns+216(FP)
+	MOVD rows_base+168(FP), R0
 	MOVD R0, b_cap+40(FP)
-	MOVD rows_len+152(FP), R1
+	MOVD rows_len+176(FP), R1
 	MOVD R1, c_cap+64(FP)
 l26:
 	MOVD c_cap+64(FP), R0
@@ -3576,10 +3576,10 @@ l26:
 	ADD R7, R3, R3 // add x3, x3, x7
 	ADD R7, R4, R4 // add x4, x4, x7
 	ADD R7, R5, R5 // add x5, x5, x7
-	MOVD runs_base+168(FP), R6
-	MOVD aStep+208(FP), R7
-	MOVD bStep+216(FP), R8
-	MOVD runs_len+176(FP), R9
+	MOVD runs_base+192(FP), R6
+	MOVD aStep+232(FP), R7
+	MOVD bStep+240(FP), R8
+	MOVD runs_len+200(FP), R9
 l28:
 	MOVD b_base+24(FP), R10
 	MOVD a_cap+16(FP), R11
@@ -3588,7 +3588,7 @@ l28:
 	ADD R11, R10, R10 // add x10, x10, x11
 	MOVW 0(R6), R11
 	ADD $8, R6, R6 // add x6, x6, #8
-	MOVD length+200(FP), R12
+	MOVD length+224(FP), R12
 l29:
 	FMOVQ 0(R10), F13 // ldr q13, [x10, #0]
 	FMOVQ 16(R10), F12 // ldr q12, [x10, #16]
@@ -3648,10 +3648,10 @@ l29:
 	MOVW 28(R6), R3
 	MOVW 36(R6), R4
 	MOVW 44(R6), R5
-	MOVD bias_len+104(FP), R6
+	MOVD bias_len+128(FP), R6
 	CMP $0, R6 // cmp x6, #0
 	BEQ l30 // beq l30
-	MOVD bias_base+96(FP), R7
+	MOVD bias_base+120(FP), R7
 	MOVD a_cap+16(FP), R8
 	ADD R8, R7, R7 // add x7, x7, x8
 	FMOVQ 0(R7), F13 // ldr q13, [x7, #0]
@@ -3676,10 +3676,10 @@ l29:
 	WORD $0x4e2dd631 // fadd v17.4s, v17.4s, v13.4s
 	WORD $0x4e2dd5ce // fadd v14.4s, v14.4s, v13.4s
 l30:
-	MOVD add_len+80(FP), R6
+	MOVD add_len+104(FP), R6
 	CMP $0, R6 // cmp x6, #0
 	BEQ l31 // beq l31
-	MOVD add_base+72(FP), R7
+	MOVD add_base+96(FP), R7
 	MOVD a_cap+16(FP), R8
 	ADD R8, R7, R7 // add x7, x7, x8
 	ADD R0, R7, R8 // add x8, x7, x0
@@ -3725,10 +3725,10 @@ l30:
 	FMOVQ 32(R8), F13 // ldr q13, [x8, #32]
 	WORD $0x4e2dd5ce // fadd v14.4s, v14.4s, v13.4s
 l31:
-	MOVD slopes_len+128(FP), R6
+	MOVD slopes_len+152(FP), R6
 	CMP $0, R6 // cmp x6, #0
 	BEQ l32 // beq l32
-	MOVD slopes_base+120(FP), R7
+	MOVD slopes_base+144(FP), R7
 	MOVD a_cap+16(FP), R8
 	ADD R8, R7, R7 // add x7, x7, x8
 	WORD $0x6e2c1d8c // eor v12.16b, v12.16b, v12.16b
@@ -3789,7 +3789,7 @@ l31:
 	WORD $0x4eacf5cb // fmin v11.4s, v14.4s, v12.4s
 	WORD $0x4e2cf5ce // fmax v14.4s, v14.4s, v12.4s
 	WORD $0x4e2dcd6e // fmla v14.4s, v11.4s, v13.4s
-	MOVWU ceiling+224(FP), R8
+	MOVWU ceiling+248(FP), R8
 	WORD $0x4e040d0c // dup v12.4s, w8
 	WORD $0x4eacf7ff // fmin v31.4s, v31.4s, v12.4s
 	WORD $0x4eacf7de // fmin v30.4s, v30.4s, v12.4s
@@ -3874,10 +3874,10 @@ l33:
 	ADD R5, R1, R1 // add x1, x1, x5
 	ADD R5, R2, R2 // add x2, x2, x5
 	ADD R5, R3, R3 // add x3, x3, x5
-	MOVD runs_base+168(FP), R4
-	MOVD aStep+208(FP), R5
-	MOVD bStep+216(FP), R6
-	MOVD runs_len+176(FP), R7
+	MOVD runs_base+192(FP), R4
+	MOVD aStep+232(FP), R5
+	MOVD bStep+240(FP), R6
+	MOVD runs_len+200(FP), R7
 l35:
 	MOVD b_base+24(FP), R8
 	MOVD a_cap+16(FP), R9
@@ -3886,7 +3886,7 @@ l35:
 	ADD R9, R8, R8 // add x8, x8, x9
 	MOVW 0(R4), R9
 	ADD $8, R4, R4 // add x4, x4, #8
-	MOVD length+200(FP), R10
+	MOVD length+224(FP), R10
 l36:
 	FMOVQ 0(R8), F19 // ldr q19, [x8, #0]
 	FMOVQ 16(R8), F18 // ldr q18, [x8, #16]
@@ -3930,10 +3930,10 @@ l36:
 	MOVW 12(R4), R1
 	MOVW 20(R4), R2
 	MOVW 28(R4), R3
-	MOVD bias_len+104(FP), R4
+	MOVD bias_len+128(FP), R4
 	CMP $0, R4 // cmp x4, #0
 	BEQ l37 // beq l37
-	MOVD bias_base+96(FP), R5
+	MOVD bias_base+120(FP), R5
 	MOVD a_cap+16(FP), R6
 	ADD R6, R5, R5 // add x5, x5, x6
 	FMOVQ 0(R5), F19 // ldr q19, [x5, #0]
@@ -3952,10 +3952,10 @@ l36:
 	WORD $0x4e33d6f7 // fadd v23.4s, v23.4s, v19.4s
 	WORD $0x4e33d694 // fadd v20.4s, v20.4s, v19.4s
 l37:
-	MOVD add_len+80(FP), R4
+	MOVD add_len+104(FP), R4
 	CMP $0, R4 // cmp x4, #0
 	BEQ l38 // beq l38
-	MOVD add_base+72(FP), R5
+	MOVD add_base+96(FP), R5
 	MOVD a_cap+16(FP), R6
 	ADD R6, R5, R5 // add x5, x5, x6
 	ADD R0, R5, R6 // add x6, x5, x0
@@ -3987,10 +3987,10 @@ l37:
 	FMOVQ 32(R6), F19 // ldr q19, [x6, #32]
 	WORD $0x4e33d694 // fadd v20.4s, v20.4s, v19.4s
 l38:
-	MOVD slopes_len+128(FP), R4
+	MOVD slopes_len+152(FP), R4
 	CMP $0, R4 // cmp x4, #0
 	BEQ l39 // beq l39
-	MOVD slopes_base+120(FP), R5
+	MOVD slopes_base+144(FP), R5
 	MOVD a_cap+16(FP), R6
 	ADD R6, R5, R5 // add x5, x5, x6
 	WORD $0x6e321e52 // eor v18.16b, v18.16b, v18.16b
@@ -4033,7 +4033,7 @@ l38:
 	WORD $0x4eb2f691 // fmin v17.4s, v20.4s, v18.4s
 	WORD $0x4e32f694 // fmax v20.4s, v20.4s, v18.4s
 	WORD $0x4e33ce34 // fmla v20.4s, v17.4s, v19.4s
-	MOVWU ceiling+224(FP), R6
+	MOVWU ceiling+248(FP), R6
 	WORD $0x4e040cd2 // dup v18.4s, w6
 	WORD $0x4eb2f7ff // fmin v31.4s, v31.4s, v18.4s
 	WORD $0x4eb2f7de // fmin v30.4s, v30.4s, v18.4s
@@ -4089,10 +4089,10 @@ l40:
 	MOVD a_cap+16(FP), R3
 	ADD R3, R2, R2 // add x2, x2, x3
 	ADD R2, R0, R0 // add x0, x0, x2
-	MOVD runs_base+168(FP), R1
-	MOVD aStep+208(FP), R2
-	MOVD bStep+216(FP), R3
-	MOVD runs_len+176(FP), R4
+	MOVD runs_base+192(FP), R1
+	MOVD aStep+232(FP), R2
+	MOVD bStep+240(FP), R3
+	MOVD runs_len+200(FP), R4
 l42:
 	MOVD b_base+24(FP), R5
 	MOVD a_cap+16(FP), R6
@@ -4101,7 +4101,7 @@ l42:
 	ADD R6, R5, R5 // add x5, x5, x6
 	MOVW 0(R1), R6
 	ADD $8, R1, R1 // add x1, x1, #8
-	MOVD length+200(FP), R7
+	MOVD length+224(FP), R7
 l43:
 	FMOVQ 0(R5), F28 // ldr q28, [x5, #0]
 	FMOVQ 16(R5), F27 // ldr q27, [x5, #16]
@@ -4121,10 +4121,10 @@ l43:
 	BNE l42 // bne l42
 	MOVD b_cap+40(FP), R1
 	MOVW 4(R1), R0
-	MOVD bias_len+104(FP), R1
+	MOVD bias_len+128(FP), R1
 	CMP $0, R1 // cmp x1, #0
 	BEQ l44 // beq l44
-	MOVD bias_base+96(FP), R2
+	MOVD bias_base+120(FP), R2
 	MOVD a_cap+16(FP), R3
 	ADD R3, R2, R2 // add x2, x2, x3
 	FMOVQ 0(R2), F28 // ldr q28, [x2, #0]
@@ -4134,10 +4134,10 @@ l43:
 	FMOVQ 32(R2), F28 // ldr q28, [x2, #32]
 	WORD $0x4e3cd7bd // fadd v29.4s, v29.4s, v28.4s
 l44:
-	MOVD add_len+80(FP), R1
+	MOVD add_len+104(FP), R1
 	CMP $0, R1 // cmp x1, #0
 	BEQ l45 // beq l45
-	MOVD add_base+72(FP), R2
+	MOVD add_base+96(FP), R2
 	MOVD a_cap+16(FP), R3
 	ADD R3, R2, R2 // add x2, x2, x3
 	ADD R0, R2, R3 // add x3, x2, x0
@@ -4148,10 +4148,10 @@ l44:
 	FMOVQ 32(R3), F28 // ldr q28, [x3, #32]
 	WORD $0x4e3cd7bd // fadd v29.4s, v29.4s, v28.4s
 l45:
-	MOVD slopes_len+128(FP), R1
+	MOVD slopes_len+152(FP), R1
 	CMP $0, R1 // cmp x1, #0
 	BEQ l46 // beq l46
-	MOVD slopes_base+120(FP), R2
+	MOVD slopes_base+144(FP), R2
 	MOVD a_cap+16(FP), R3
 	ADD R3, R2, R2 // add x2, x2, x3
 	WORD $0x6e3b1f7b // eor v27.16b, v27.16b, v27.16b
@@ -4167,7 +4167,7 @@ l45:
 	WORD $0x4ebbf7ba // fmin v26.4s, v29.4s, v27.4s
 	WORD $0x4e3bf7bd // fmax v29.4s, v29.4s, v27.4s
 	WORD $0x4e3ccf5d // fmla v29.4s, v26.4s, v28.4s
-	MOVWU ceiling+224(FP), R3
+	MOVWU ceiling+248(FP), R3
 	WORD $0x4e040c7b // dup v27.4s, w3
 	WORD $0x4ebbf7ff // fmin v31.4s, v31.4s, v27.4s
 	WORD $0x4ebbf7de // fmin v30.4s, v30.4s, v27.4s
@@ -4191,14 +4191,14 @@ l41:
 	B l24
 l25:
 l47:
-	MOVD columns+192(FP), R0
+	MOVD columns+216(FP), R0
 	CMP $8, R0 // cmp x0, #8
 	BLT l48 // blt l48
 	SUB $8, R0, R0 // sub x0, x0, #8
-	MOVD R0, columns+192(FP)
-	MOVD rows_base+144(FP), R0
+	MOVD R0, columns+216(FP)
+	MOVD rows_base+168(FP), R0
 	MOVD R0, b_cap+40(FP)
-	MOVD rows_len+152(FP), R1
+	MOVD rows_len+176(FP), R1
 	MOVD R1, c_cap+64(FP)
 l49:
 	MOVD c_cap+64(FP), R0
@@ -4236,10 +4236,10 @@ l49:
 	ADD R7, R3, R3 // add x3, x3, x7
 	ADD R7, R4, R4 // add x4, x4, x7
 	ADD R7, R5, R5 // add x5, x5, x7
-	MOVD runs_base+168(FP), R6
-	MOVD aStep+208(FP), R7
-	MOVD bStep+216(FP), R8
-	MOVD runs_len+176(FP), R9
+	MOVD runs_base+192(FP), R6
+	MOVD aStep+232(FP), R7
+	MOVD bStep+240(FP), R8
+	MOVD runs_len+200(FP), R9
 l51:
 	MOVD b_base+24(FP), R10
 	MOVD a_cap+16(FP), R11
@@ -4248,7 +4248,7 @@ l51:
 	ADD R11, R10, R10 // add x10, x10, x11
 	MOVW 0(R6), R11
 	ADD $8, R6, R6 // add x6, x6, #8
-	MOVD length+200(FP), R12
+	MOVD length+224(FP), R12
 l52:
 	FMOVQ 0(R10), F19 // ldr q19, [x10, #0]
 	FMOVQ 16(R10), F18 // ldr q18, [x10, #16]
@@ -4295,10 +4295,10 @@ l52:
 	MOVW 28(R6), R3
 	MOVW 36(R6), R4
 	MOVW 44(R6), R5
-	MOVD bias_len+104(FP), R6
+	MOVD bias_len+128(FP), R6
 	CMP $0, R6 // cmp x6, #0
 	BEQ l53 // beq l53
-	MOVD bias_base+96(FP), R7
+	MOVD bias_base+120(FP), R7
 	MOVD a_cap+16(FP), R8
 	ADD R8, R7, R7 // add x7, x7, x8
 	FMOVQ 0(R7), F19 // ldr q19, [x7, #0]
@@ -4316,10 +4316,10 @@ l52:
 	WORD $0x4e33d6d6 // fadd v22.4s, v22.4s, v19.4s
 	WORD $0x4e33d694 // fadd v20.4s, v20.4s, v19.4s
 l53:
-	MOVD add_len+80(FP), R6
+	MOVD add_len+104(FP), R6
 	CMP $0, R6 // cmp x6, #0
 	BEQ l54 // beq l54
-	MOVD add_base+72(FP), R7
+	MOVD add_base+96(FP), R7
 	MOVD a_cap+16(FP), R8
 	ADD R8, R7, R7 // add x7, x7, x8
 	ADD R0, R7, R8 // add x8, x7, x0
@@ -4353,10 +4353,10 @@ l53:
 	FMOVQ 16(R8), F19 // ldr q19, [x8, #16]
 	WORD $0x4e33d694 // fadd v20.4s, v20.4s, v19.4s
 l54:
-	MOVD slopes_len+128(FP), R6
+	MOVD slopes_len+152(FP), R6
 	CMP $0, R6 // cmp x6, #0
 	BEQ l55 // beq l55
-	MOVD slopes_base+120(FP), R7
+	MOVD slopes_base+144(FP), R7
 	MOVD a_cap+16(FP), R8
 	ADD R8, R7, R7 // add x7, x7, x8
 	WORD $0x6e321e52 // eor v18.16b, v18.16b, v18.16b
@@ -4398,7 +4398,7 @@ l54:
 	WORD $0x4eb2f691 // fmin v17.4s, v20.4s, v18.4s
 	WORD $0x4e32f694 // fmax v20.4s, v20.4s, v18.4s
 	WORD $0x4e33ce34 // fmla v20.4s, v17.4s, v19.4s
-	MOVWU ceiling+224(FP), R8
+	MOVWU ceiling+248(FP), R8
 	WORD $0x4e040d12 // dup v18.4s, w8
 	WORD $0x4eb2f7ff // fmin v31.4s, v31.4s, v18.4s
 	WORD $0x4eb2f7de // fmin v30.4s, v30.4s, v18.4s
@@ -4467,10 +4467,10 @@ l56:
 	ADD R5, R1, R1 // add x1, x1, x5
 	ADD R5, R2, R2 // add x2, x2, x5
 	ADD R5, R3, R3 // add x3, x3, x5
-	MOVD runs_base+168(FP), R4
-	MOVD aStep+208(FP), R5
-	MOVD bStep+216(FP), R6
-	MOVD runs_len+176(FP), R7
+	MOVD runs_base+192(FP), R4
+	MOVD aStep+232(FP), R5
+	MOVD bStep+240(FP), R6
+	MOVD runs_len+200(FP), R7
 l58:
 	MOVD b_base+24(FP), R8
 	MOVD a_cap+16(FP), R9
@@ -4479,7 +4479,7 @@ l58:
 	ADD R9, R8, R8 // add x8, x8, x9
 	MOVW 0(R4), R9
 	ADD $8, R4, R4 // add x4, x4, #8
-	MOVD length+200(FP), R10
+	MOVD length+224(FP), R10
 l59:
 	FMOVQ 0(R8), F23 // ldr q23, [x8, #0]
 	FMOVQ 16(R8), F22 // ldr q22, [x8, #16]
@@ -4514,10 +4514,10 @@ l59:
 	MOVW 12(R4), R1
 	MOVW 20(R4), R2
 	MOVW 28(R4), R3
-	MOVD bias_len+104(FP), R4
+	MOVD bias_len+128(FP), R4
 	CMP $0, R4 // cmp x4, #0
 	BEQ l60 // beq l60
-	MOVD bias_base+96(FP), R5
+	MOVD bias_base+120(FP), R5
 	MOVD a_cap+16(FP), R6
 	ADD R6, R5, R5 // add x5, x5, x6
 	FMOVQ 0(R5), F23 // ldr q23, [x5, #0]
@@ -4531,10 +4531,10 @@ l59:
 	WORD $0x4e37d75a // fadd v26.4s, v26.4s, v23.4s
 	WORD $0x4e37d718 // fadd v24.4s, v24.4s, v23.4s
 l60:
-	MOVD add_len+80(FP), R4
+	MOVD add_len+104(FP), R4
 	CMP $0, R4 // cmp x4, #0
 	BEQ l61 // beq l61
-	MOVD add_base+72(FP), R5
+	MOVD add_base+96(FP), R5
 	MOVD a_cap+16(FP), R6
 	ADD R6, R5, R5 // add x5, x5, x6
 	ADD R0, R5, R6 // add x6, x5, x0
@@ -4558,10 +4558,10 @@ l60:
 	FMOVQ 16(R6), F23 // ldr q23, [x6, #16]
 	WORD $0x4e37d718 // fadd v24.4s, v24.4s, v23.4s
 l61:
-	MOVD slopes_len+128(FP), R4
+	MOVD slopes_len+152(FP), R4
 	CMP $0, R4 // cmp x4, #0
 	BEQ l62 // beq l62
-	MOVD slopes_base+120(FP), R5
+	MOVD slopes_base+144(FP), R5
 	MOVD a_cap+16(FP), R6
 	ADD R6, R5, R5 // add x5, x5, x6
 	WORD $0x6e361ed6 // eor v22.16b, v22.16b, v22.16b
@@ -4591,7 +4591,7 @@ l61:
 	WORD $0x4eb6f715 // fmin v21.4s, v24.4s, v22.4s
 	WORD $0x4e36f718 // fmax v24.4s, v24.4s, v22.4s
 	WORD $0x4e37ceb8 // fmla v24.4s, v21.4s, v23.4s
-	MOVWU ceiling+224(FP), R6
+	MOVWU ceiling+248(FP), R6
 	WORD $0x4e040cd6 // dup v22.4s, w6
 	WORD $0x4eb6f7ff // fmin v31.4s, v31.4s, v22.4s
 	WORD $0x4eb6f7de // fmin v30.4s, v30.4s, v22.4s
@@ -4638,10 +4638,10 @@ l63:
 	MOVD a_cap+16(FP), R3
 	ADD R3, R2, R2 // add x2, x2, x3
 	ADD R2, R0, R0 // add x0, x0, x2
-	MOVD runs_base+168(FP), R1
-	MOVD aStep+208(FP), R2
-	MOVD bStep+216(FP), R3
-	MOVD runs_len+176(FP), R4
+	MOVD runs_base+192(FP), R1
+	MOVD aStep+232(FP), R2
+	MOVD bStep+240(FP), R3
+	MOVD runs_len+200(FP), R4
 l65:
 	MOVD b_base+24(FP), R5
 	MOVD a_cap+16(FP), R6
@@ -4650,7 +4650,7 @@ l65:
 	ADD R6, R5, R5 // add x5, x5, x6
 	MOVW 0(R1), R6
 	ADD $8, R1, R1 // add x1, x1, #8
-	MOVD length+200(FP), R7
+	MOVD length+224(FP), R7
 l66:
 	FMOVQ 0(R5), F29 // ldr q29, [x5, #0]
 	FMOVQ 16(R5), F28 // ldr q28, [x5, #16]
@@ -4667,10 +4667,10 @@ l66:
 	BNE l65 // bne l65
 	MOVD b_cap+40(FP), R1
 	MOVW 4(R1), R0
-	MOVD bias_len+104(FP), R1
+	MOVD bias_len+128(FP), R1
 	CMP $0, R1 // cmp x1, #0
 	BEQ l67 // beq l67
-	MOVD bias_base+96(FP), R2
+	MOVD bias_base+120(FP), R2
 	MOVD a_cap+16(FP), R3
 	ADD R3, R2, R2 // add x2, x2, x3
 	FMOVQ 0(R2), F29 // ldr q29, [x2, #0]
@@ -4678,10 +4678,10 @@ l66:
 	FMOVQ 16(R2), F29 // ldr q29, [x2, #16]
 	WORD $0x4e3dd7de // fadd v30.4s, v30.4s, v29.4s
 l67:
-	MOVD add_len+80(FP), R1
+	MOVD add_len+104(FP), R1
 	CMP $0, R1 // cmp x1, #0
 	BEQ l68 // beq l68
-	MOVD add_base+72(FP), R2
+	MOVD add_base+96(FP), R2
 	MOVD a_cap+16(FP), R3
 	ADD R3, R2, R2 // add x2, x2, x3
 	ADD R0, R2, R3 // add x3, x2, x0
@@ -4690,10 +4690,10 @@ l67:
 	FMOVQ 16(R3), F29 // ldr q29, [x3, #16]
 	WORD $0x4e3dd7de // fadd v30.4s, v30.4s, v29.4s
 l68:
-	MOVD slopes_len+128(FP), R1
+	MOVD slopes_len+152(FP), R1
 	CMP $0, R1 // cmp x1, #0
 	BEQ l69 // beq l69
-	MOVD slopes_base+120(FP), R2
+	MOVD slopes_base+144(FP), R2
 	MOVD a_cap+16(FP), R3
 	ADD R3, R2, R2 // add x2, x2, x3
 	WORD $0x6e3c1f9c // eor v28.16b, v28.16b, v28.16b
@@ -4705,7 +4705,7 @@ l68:
 	WORD $0x4ebcf7db // fmin v27.4s, v30.4s, v28.4s
 	WORD $0x4e3cf7de // fmax v30.4s, v30.4s, v28.4s
 	WORD $0x4e3dcf7e // fmla v30.4s, v27.4s, v29.4s
-	MOVWU ceiling+224(FP), R3
+	MOVWU ceiling+248(FP), R3
 	WORD $0x4e040c7c // dup v28.4s, w3
 	WORD $0x4ebcf7ff // fmin v31.4s, v31.4s, v28.4s
 	WORD $0x4ebcf7de // fmin v30.4s, v30.4s, v28.4s
@@ -4727,14 +4727,14 @@ l64:
 	B l47
 l48:
 l70:
-	MOVD columns+192(FP), R0
+	MOVD columns+216(FP), R0
 	CMP $4, R0 // cmp x0, #4
 	BLT l71 // blt l71
 	SUB $4, R0, R0 // sub x0, x0, #4
-	MOVD R0, columns+192(FP)
-	MOVD rows_base+144(FP), R0
+	MOVD R0, columns+216(FP)
+	MOVD rows_base+168(FP), R0
 	MOVD R0, b_cap+40(FP)
-	MOVD rows_len+152(FP), R1
+	MOVD rows_len+176(FP), R1
 	MOVD R1, c_cap+64(FP)
 l72:
 	MOVD c_cap+64(FP), R0
@@ -4766,10 +4766,10 @@ l72:
 	ADD R7, R3, R3 // add x3, x3, x7
 	ADD R7, R4, R4 // add x4, x4, x7
 	ADD R7, R5, R5 // add x5, x5, x7
-	MOVD runs_base+168(FP), R6
-	MOVD aStep+208(FP), R7
-	MOVD bStep+216(FP), R8
-	MOVD runs_len+176(FP), R9
+	MOVD runs_base+192(FP), R6
+	MOVD aStep+232(FP), R7
+	MOVD bStep+240(FP), R8
+	MOVD runs_len+200(FP), R9
 l74:
 	MOVD b_base+24(FP), R10
 	MOVD a_cap+16(FP), R11
@@ -4778,7 +4778,7 @@ l74:
 	ADD R11, R10, R10 // add x10, x10, x11
 	MOVW 0(R6), R11
 	ADD $8, R6, R6 // add x6, x6, #8
-	MOVD length+200(FP), R12
+	MOVD length+224(FP), R12
 l75:
 	FMOVQ 0(R10), F25 // ldr q25, [x10, #0]
 	ADD R11, R0, R13 // add x13, x0, x11
@@ -4812,10 +4812,10 @@ l75:
 	MOVW 28(R6), R3
 	MOVW 36(R6), R4
 	MOVW 44(R6), R5
-	MOVD bias_len+104(FP), R6
+	MOVD bias_len+128(FP), R6
 	CMP $0, R6 // cmp x6, #0
 	BEQ l76 // beq l76
-	MOVD bias_base+96(FP), R7
+	MOVD bias_base+120(FP), R7
 	MOVD a_cap+16(FP), R8
 	ADD R8, R7, R7 // add x7, x7, x8
 	FMOVQ 0(R7), F25 // ldr q25, [x7, #0]
@@ -4826,10 +4826,10 @@ l75:
 	WORD $0x4e39d77b // fadd v27.4s, v27.4s, v25.4s
 	WORD $0x4e39d75a // fadd v26.4s, v26.4s, v25.4s
 l76:
-	MOVD add_len+80(FP), R6
+	MOVD add_len+104(FP), R6
 	CMP $0, R6 // cmp x6, #0
 	BEQ l77 // beq l77
-	MOVD add_base+72(FP), R7
+	MOVD add_base+96(FP), R7
 	MOVD a_cap+16(FP), R8
 	ADD R8, R7, R7 // add x7, x7, x8
 	ADD R0, R7, R8 // add x8, x7, x0
@@ -4851,10 +4851,10 @@ l76:
 	FMOVQ 0(R8), F25 // ldr q25, [x8, #0]
 	WORD $0x4e39d75a // fadd v26.4s, v26.4s, v25.4s
 l77:
-	MOVD slopes_len+128(FP), R6
+	MOVD slopes_len+152(FP), R6
 	CMP $0, R6 // cmp x6, #0
 	BEQ l78 // beq l78
-	MOVD slopes_base+120(FP), R7
+	MOVD slopes_base+144(FP), R7
 	MOVD a_cap+16(FP), R8
 	ADD R8, R7, R7 // add x7, x7, x8
 	WORD $0x6e381f18 // eor v24.16b, v24.16b, v24.16b
@@ -4877,7 +4877,7 @@ l77:
 	WORD $0x4eb8f757 // fmin v23.4s, v26.4s, v24.4s
 	WORD $0x4e38f75a // fmax v26.4s, v26.4s, v24.4s
 	WORD $0x4e39cefa // fmla v26.4s, v23.4s, v25.4s
-	MOVWU ceiling+224(FP), R8
+	MOVWU ceiling+248(FP), R8
 	WORD $0x4e040d18 // dup v24.4s, w8
 	WORD $0x4eb8f7ff // fmin v31.4s, v31.4s, v24.4s
 	WORD $0x4eb8f7de // fmin v30.4s, v30.4s, v24.4s
@@ -4930,10 +4930,10 @@ l79:
 	ADD R5, R1, R1 // add x1, x1, x5
 	ADD R5, R2, R2 // add x2, x2, x5
 	ADD R5, R3, R3 // add x3, x3, x5
-	MOVD runs_base+168(FP), R4
-	MOVD aStep+208(FP), R5
-	MOVD bStep+216(FP), R6
-	MOVD runs_len+176(FP), R7
+	MOVD runs_base+192(FP), R4
+	MOVD aStep+232(FP), R5
+	MOVD bStep+240(FP), R6
+	MOVD runs_len+200(FP), R7
 l81:
 	MOVD b_base+24(FP), R8
 	MOVD a_cap+16(FP), R9
@@ -4942,7 +4942,7 @@ l81:
 	ADD R9, R8, R8 // add x8, x8, x9
 	MOVW 0(R4), R9
 	ADD $8, R4, R4 // add x4, x4, #8
-	MOVD length+200(FP), R10
+	MOVD length+224(FP), R10
 l82:
 	FMOVQ 0(R8), F27 // ldr q27, [x8, #0]
 	ADD R9, R0, R11 // add x11, x0, x9
@@ -4968,10 +4968,10 @@ l82:
 	MOVW 12(R4), R1
 	MOVW 20(R4), R2
 	MOVW 28(R4), R3
-	MOVD bias_len+104(FP), R4
+	MOVD bias_len+128(FP), R4
 	CMP $0, R4 // cmp x4, #0
 	BEQ l83 // beq l83
-	MOVD bias_base+96(FP), R5
+	MOVD bias_base+120(FP), R5
 	MOVD a_cap+16(FP), R6
 	ADD R6, R5, R5 // add x5, x5, x6
 	FMOVQ 0(R5), F27 // ldr q27, [x5, #0]
@@ -4980,10 +4980,10 @@ l82:
 	WORD $0x4e3bd7bd // fadd v29.4s, v29.4s, v27.4s
 	WORD $0x4e3bd79c // fadd v28.4s, v28.4s, v27.4s
 l83:
-	MOVD add_len+80(FP), R4
+	MOVD add_len+104(FP), R4
 	CMP $0, R4 // cmp x4, #0
 	BEQ l84 // beq l84
-	MOVD add_base+72(FP), R5
+	MOVD add_base+96(FP), R5
 	MOVD a_cap+16(FP), R6
 	ADD R6, R5, R5 // add x5, x5, x6
 	ADD R0, R5, R6 // add x6, x5, x0
@@ -4999,10 +4999,10 @@ l83:
 	FMOVQ 0(R6), F27 // ldr q27, [x6, #0]
 	WORD $0x4e3bd79c // fadd v28.4s, v28.4s, v27.4s
 l84:
-	MOVD slopes_len+128(FP), R4
+	MOVD slopes_len+152(FP), R4
 	CMP $0, R4 // cmp x4, #0
 	BEQ l85 // beq l85
-	MOVD slopes_base+120(FP), R5
+	MOVD slopes_base+144(FP), R5
 	MOVD a_cap+16(FP), R6
 	ADD R6, R5, R5 // add x5, x5, x6
 	WORD $0x6e3a1f5a // eor v26.16b, v26.16b, v26.16b
@@ -5019,7 +5019,7 @@ l84:
 	WORD $0x4ebaf799 // fmin v25.4s, v28.4s, v26.4s
 	WORD $0x4e3af79c // fmax v28.4s, v28.4s, v26.4s
 	WORD $0x4e3bcf3c // fmla v28.4s, v25.4s, v27.4s
-	MOVWU ceiling+224(FP), R6
+	MOVWU ceiling+248(FP), R6
 	WORD $0x4e040cda // dup v26.4s, w6
 	WORD $0x4ebaf7ff // fmin v31.4s, v31.4s, v26.4s
 	WORD $0x4ebaf7de // fmin v30.4s, v30.4s, v26.4s
@@ -5057,10 +5057,10 @@ l86:
 	MOVD a_cap+16(FP), R3
 	ADD R3, R2, R2 // add x2, x2, x3
 	ADD R2, R0, R0 // add x0, x0, x2
-	MOVD runs_base+168(FP), R1
-	MOVD aStep+208(FP), R2
-	MOVD bStep+216(FP), R3
-	MOVD runs_len+176(FP), R4
+	MOVD runs_base+192(FP), R1
+	MOVD aStep+232(FP), R2
+	MOVD bStep+240(FP), R3
+	MOVD runs_len+200(FP), R4
 l88:
 	MOVD b_base+24(FP), R5
 	MOVD a_cap+16(FP), R6
@@ -5069,7 +5069,7 @@ l88:
 	ADD R6, R5, R5 // add x5, x5, x6
 	MOVW 0(R1), R6
 	ADD $8, R1, R1 // add x1, x1, #8
-	MOVD length+200(FP), R7
+	MOVD length+224(FP), R7
 l89:
 	FMOVQ 0(R5), F30 // ldr q30, [x5, #0]
 	ADD R6, R0, R8 // add x8, x0, x6
@@ -5083,29 +5083,29 @@ l89:
 	BNE l88 // bne l88
 	MOVD b_cap+40(FP), R1
 	MOVW 4(R1), R0
-	MOVD bias_len+104(FP), R1
+	MOVD bias_len+128(FP), R1
 	CMP $0, R1 // cmp x1, #0
 	BEQ l90 // beq l90
-	MOVD bias_base+96(FP), R2
+	MOVD bias_base+120(FP), R2
 	MOVD a_cap+16(FP), R3
 	ADD R3, R2, R2 // add x2, x2, x3
 	FMOVQ 0(R2), F30 // ldr q30, [x2, #0]
 	WORD $0x4e3ed7ff // fadd v31.4s, v31.4s, v30.4s
 l90:
-	MOVD add_len+80(FP), R1
+	MOVD add_len+104(FP), R1
 	CMP $0, R1 // cmp x1, #0
 	BEQ l91 // beq l91
-	MOVD add_base+72(FP), R2
+	MOVD add_base+96(FP), R2
 	MOVD a_cap+16(FP), R3
 	ADD R3, R2, R2 // add x2, x2, x3
 	ADD R0, R2, R3 // add x3, x2, x0
 	FMOVQ 0(R3), F30 // ldr q30, [x3, #0]
 	WORD $0x4e3ed7ff // fadd v31.4s, v31.4s, v30.4s
 l91:
-	MOVD slopes_len+128(FP), R1
+	MOVD slopes_len+152(FP), R1
 	CMP $0, R1 // cmp x1, #0
 	BEQ l92 // beq l92
-	MOVD slopes_base+120(FP), R2
+	MOVD slopes_base+144(FP), R2
 	MOVD a_cap+16(FP), R3
 	ADD R3, R2, R2 // add x2, x2, x3
 	WORD $0x6e3d1fbd // eor v29.16b, v29.16b, v29.16b
@@ -5113,7 +5113,7 @@ l91:
 	WORD $0x4ebdf7fc // fmin v28.4s, v31.4s, v29.4s
 	WORD $0x4e3df7ff // fmax v31.4s, v31.4s, v29.4s
 	WORD $0x4e3ecf9f // fmla v31.4s, v28.4s, v30.4s
-	MOVWU ceiling+224(FP), R3
+	MOVWU ceiling+248(FP), R3
 	WORD $0x4e040c7d // dup v29.4s, w3
 	WORD $0x4ebdf7ff // fmin v31.4s, v31.4s, v29.4s
 l92:
@@ -5132,12 +5132,12 @@ l87:
 	MOVD R0, a_cap+16(FP)
 	B l70
 l71:
-	MOVD columns+192(FP), R0
+	MOVD columns+216(FP), R0
 	CMP $0, R0 // cmp x0, #0
 	BEQ l93 // beq l93
-	MOVD rows_base+144(FP), R1
+	MOVD rows_base+168(FP), R1
 	MOVD R1, b_cap+40(FP)
-	MOVD rows_len+152(FP), R2
+	MOVD rows_len+176(FP), R2
 	MOVD R2, c_cap+64(FP)
 l94:
 	MOVD c_cap+64(FP), R1
@@ -5166,10 +5166,10 @@ l94:
 	ADD R7, R3, R3 // add x3, x3, x7
 	ADD R7, R4, R4 // add x4, x4, x7
 	ADD R7, R5, R5 // add x5, x5, x7
-	MOVD runs_base+168(FP), R6
-	MOVD aStep+208(FP), R7
-	MOVD bStep+216(FP), R8
-	MOVD runs_len+176(FP), R9
+	MOVD runs_base+192(FP), R6
+	MOVD aStep+232(FP), R7
+	MOVD bStep+240(FP), R8
+	MOVD runs_len+200(FP), R9
 l96:
 	MOVD b_base+24(FP), R10
 	MOVD a_cap+16(FP), R11
@@ -5178,7 +5178,7 @@ l96:
 	ADD R11, R10, R10 // add x10, x10, x11
 	MOVW 0(R6), R11
 	ADD $8, R6, R6 // add x6, x6, #8
-	MOVD length+200(FP), R12
+	MOVD length+224(FP), R12
 l97:
 	WORD $0x6e3a1f5a // eor v26.16b, v26.16b, v26.16b
 	WORD $0x0d40815a // ld1 {v26.s}[0], [x10]
@@ -5268,10 +5268,10 @@ l103:
 	MOVW 20(R6), R3
 	MOVW 28(R6), R4
 	MOVW 36(R6), R5
-	MOVD bias_len+104(FP), R6
+	MOVD bias_len+128(FP), R6
 	CMP $0, R6 // cmp x6, #0
 	BEQ l104 // beq l104
-	MOVD bias_base+96(FP), R7
+	MOVD bias_base+120(FP), R7
 	MOVD a_cap+16(FP), R8
 	ADD R8, R7, R7 // add x7, x7, x8
 	WORD $0x6e3a1f5a // eor v26.16b, v26.16b, v26.16b
@@ -5291,10 +5291,10 @@ l105:
 	WORD $0x4e3ad79c // fadd v28.4s, v28.4s, v26.4s
 	WORD $0x4e3ad77b // fadd v27.4s, v27.4s, v26.4s
 l104:
-	MOVD add_len+80(FP), R6
+	MOVD add_len+104(FP), R6
 	CMP $0, R6 // cmp x6, #0
 	BEQ l106 // beq l106
-	MOVD add_base+72(FP), R7
+	MOVD add_base+96(FP), R7
 	MOVD a_cap+16(FP), R8
 	ADD R8, R7, R7 // add x7, x7, x8
 	ADD R1, R7, R8 // add x8, x7, x1
@@ -5363,10 +5363,10 @@ l110:
 l111:
 	WORD $0x4e3ad77b // fadd v27.4s, v27.4s, v26.4s
 l106:
-	MOVD slopes_len+128(FP), R6
+	MOVD slopes_len+152(FP), R6
 	CMP $0, R6 // cmp x6, #0
 	BEQ l112 // beq l112
-	MOVD slopes_base+120(FP), R7
+	MOVD slopes_base+144(FP), R7
 	MOVD a_cap+16(FP), R8
 	ADD R8, R7, R7 // add x7, x7, x8
 	WORD $0x6e391f39 // eor v25.16b, v25.16b, v25.16b
@@ -5396,7 +5396,7 @@ l113:
 	WORD $0x4eb9f778 // fmin v24.4s, v27.4s, v25.4s
 	WORD $0x4e39f77b // fmax v27.4s, v27.4s, v25.4s
 	WORD $0x4e3acf1b // fmla v27.4s, v24.4s, v26.4s
-	MOVWU ceiling+224(FP), R8
+	MOVWU ceiling+248(FP), R8
 	WORD $0x4e040d19 // dup v25.4s, w8
 	WORD $0x4eb9f7ff // fmin v31.4s, v31.4s, v25.4s
 	WORD $0x4eb9f7de // fmin v30.4s, v30.4s, v25.4s
@@ -5482,10 +5482,10 @@ l119:
 	MOVD a_cap+16(FP), R4
 	ADD R4, R3, R3 // add x3, x3, x4
 	ADD R3, R1, R1 // add x1, x1, x3
-	MOVD runs_base+168(FP), R2
-	MOVD aStep+208(FP), R3
-	MOVD bStep+216(FP), R4
-	MOVD runs_len+176(FP), R5
+	MOVD runs_base+192(FP), R2
+	MOVD aStep+232(FP), R3
+	MOVD bStep+240(FP), R4
+	MOVD runs_len+200(FP), R5
 l121:
 	MOVD b_base+24(FP), R6
 	MOVD a_cap+16(FP), R7
@@ -5494,7 +5494,7 @@ l121:
 	ADD R7, R6, R6 // add x6, x6, x7
 	MOVW 0(R2), R7
 	ADD $8, R2, R2 // add x2, x2, #8
-	MOVD length+200(FP), R8
+	MOVD length+224(FP), R8
 l122:
 	WORD $0x6e3e1fde // eor v30.16b, v30.16b, v30.16b
 	WORD $0x0d4080de // ld1 {v30.s}[0], [x6]
@@ -5528,10 +5528,10 @@ l124:
 	BNE l121 // bne l121
 	MOVD b_cap+40(FP), R2
 	MOVW 4(R2), R1
-	MOVD bias_len+104(FP), R2
+	MOVD bias_len+128(FP), R2
 	CMP $0, R2 // cmp x2, #0
 	BEQ l125 // beq l125
-	MOVD bias_base+96(FP), R3
+	MOVD bias_base+120(FP), R3
 	MOVD a_cap+16(FP), R4
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x6e3e1fde // eor v30.16b, v30.16b, v30.16b
@@ -5547,10 +5547,10 @@ l124:
 l126:
 	WORD $0x4e3ed7ff // fadd v31.4s, v31.4s, v30.4s
 l125:
-	MOVD add_len+80(FP), R2
+	MOVD add_len+104(FP), R2
 	CMP $0, R2 // cmp x2, #0
 	BEQ l127 // beq l127
-	MOVD add_base+72(FP), R3
+	MOVD add_base+96(FP), R3
 	MOVD a_cap+16(FP), R4
 	ADD R4, R3, R3 // add x3, x3, x4
 	ADD R1, R3, R4 // add x4, x3, x1
@@ -5567,10 +5567,10 @@ l125:
 l128:
 	WORD $0x4e3ed7ff // fadd v31.4s, v31.4s, v30.4s
 l127:
-	MOVD slopes_len+128(FP), R2
+	MOVD slopes_len+152(FP), R2
 	CMP $0, R2 // cmp x2, #0
 	BEQ l129 // beq l129
-	MOVD slopes_base+120(FP), R3
+	MOVD slopes_base+144(FP), R3
 	MOVD a_cap+16(FP), R4
 	ADD R4, R3, R3 // add x3, x3, x4
 	WORD $0x6e3d1fbd // eor v29.16b, v29.16b, v29.16b
@@ -5588,7 +5588,7 @@ l130:
 	WORD $0x4ebdf7fc // fmin v28.4s, v31.4s, v29.4s
 	WORD $0x4e3df7ff // fmax v31.4s, v31.4s, v29.4s
 	WORD $0x4e3ecf9f // fmla v31.4s, v28.4s, v30.4s
-	MOVWU ceiling+224(FP), R4
+	MOVWU ceiling+248(FP), R4
 	WORD $0x4e040c9d // dup v29.4s, w4
 	WORD $0x4ebdf7ff // fmin v31.4s, v31.4s, v29.4s
 l129:

@@ -4,10 +4,10 @@
 
 package kernels
 
-func sumShared(a, b, c, add, bias, slopes []float32, rows, runs []place, columns, length, aStep, bStep int, ceiling float32) {
-	sumSharedGo(a, b, c, add, bias, slopes, rows, runs, columns, length, aStep, bStep, ceiling)
+func sumShared(a, b, c, scales, add, bias, slopes []float32, rows, runs []place, columns, length, aStep, bStep int, ceiling float32) {
+	sumSharedGo(a, b, c, scales, add, bias, slopes, rows, runs, columns, length, aStep, bStep, ceiling)
 }
 
-func sumDepthwise(a, b, c, add, bias, slopes []float32, rows, runs []place, columns, length, aStep, bStep int, ceiling float32) {
-	sumDepthwiseGo(a, b, c, add, bias, slopes, rows, runs, columns, length, aStep, bStep, ceiling)
+func sumDepthwise(a, b, c, scales, add, bias, slopes []float32, rows, runs []place, columns, length, aStep, bStep int, ceiling float32) {
+	sumDepthwiseGo(a, b, c, scales, add, bias, slopes, rows, runs, columns, length, aStep, bStep, ceiling)
 }

@@ -8,17 +8,12 @@ func narrowAVX512(out, in, weights, bias, slopes []float32, kind, rows, columns,
 //go:noescape
 func narrowAVX2(out, in, weights, bias, slopes []float32, kind, rows, columns, pitch int) (done int)
 
-//go:noescape
-func narrowSSE2(out, in, weights, bias, slopes []float32, kind, rows, columns, pitch int) (done int)
-
 func narrow(out, in, weights, bias, slopes []float32, kind, rows, columns, pitch int) (done int) {
 	switch active {
 	case levelAVX512:
 		return narrowAVX512(out, in, weights, bias, slopes, kind, rows, columns, pitch)
 	case levelAVX2:
 		return narrowAVX2(out, in, weights, bias, slopes, kind, rows, columns, pitch)
-	case levelSSE2:
-		return narrowSSE2(out, in, weights, bias, slopes, kind, rows, columns, pitch)
 	default:
 		return narrowGo(out, in, weights, bias, slopes, kind, rows, columns, pitch)
 	}

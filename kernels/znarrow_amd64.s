@@ -5175,9 +5175,3 @@ l76:
 l66:
 	VZEROUPPER
 	RET
-
-// func narrowSSE2(out, in, weights, bias, slopes []float32, kind, rows, columns, pitch int) (done int)
-TEXT ·narrowSSE2(SB), NOSPLIT, $0-160
-	MOVQ $0, BX
-	MOVQ BX, done+152(FP)
-	RET

@@ -2,14 +2,6 @@
 
 package kernels
 
-//go:noescape
-func narrowNEON(out, in, weights, bias, slopes []float32, kind, rows, columns, pitch int) (done int)
-
 func narrow(out, in, weights, bias, slopes []float32, kind, rows, columns, pitch int) (done int) {
-	switch active {
-	case levelNEON:
-		return narrowNEON(out, in, weights, bias, slopes, kind, rows, columns, pitch)
-	default:
-		return narrowGo(out, in, weights, bias, slopes, kind, rows, columns, pitch)
-	}
+	return narrowGo(out, in, weights, bias, slopes, kind, rows, columns, pitch)
 }

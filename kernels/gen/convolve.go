@@ -6,7 +6,7 @@ import (
 	vm "glimpse/kernels/gen/machine"
 )
 
-const indirectSignature = "(a, b, c, add, bias, slopes []float32, rows, runs []place, columns, length, aStep, bStep int, ceiling float32)"
+const indirectSignature = "(a, b, c, scales, add, bias, slopes []float32, rows, runs []place, columns, length, aStep, bStep int, ceiling float32)"
 
 var convolutionKernels = []vm.Kernel{
 	{Name: "sumShared", Signature: indirectSignature, Body: func(m *vm.Machine) { indirect{Machine: m}.product() }},
@@ -26,8 +26,8 @@ const placeSize, secondOffset = 8, 4
 // indirect is a tile of a product whose operands are reached through tables of places.
 type indirect struct {
 	*vm.Machine
-	depthwise     bool
-	height, width int // in rows and in vectors
+	depthwise, paired bool
+	height, width     int // in rows and in vectors
 }
 
 // product covers the columns with the widest panels that fit, and each panel with the tallest tiles.
@@ -166,7 +166,11 @@ func (t indirect) addSharedTerms(sums [][]vm.Vec, weights []vm.Vec, rows []vm.Re
 			t.Scope(func() { t.LoadFactor(factors[next%len(factors)], t.Indexed(rows[next], along)) })
 		}
 		for j := 0; i >= 0 && j < len(weights); j++ {
-			t.MulAddFactor(sums[i][j], weights[j], vm.Factor{Vec: factors[i%len(factors)]})
+			if factor := factors[i%len(factors)]; t.paired {
+				t.MulAddPairs(sums[i][j], weights[j], factor)
+			} else {
+				t.MulAddFactor(sums[i][j], weights[j], vm.Factor{Vec: factor})
+			}
 		}
 	}
 }
@@ -208,14 +212,24 @@ func (t indirect) finish(sums [][]vm.Vec) {
 			})
 		}
 	}
-	t.ifGiven("bias", func(bias vm.Reg) {
+	// byColumn gives each sum its column's number from p, in v.
+	byColumn := func(p vm.Reg, do func(sum vm.Vec)) {
 		for j := range t.width {
-			t.Load(v, nth(t.Machine, bias, j))
+			t.Load(v, nth(t.Machine, p, j))
 			for _, row := range sums {
-				t.Do(vm.Add, row[j], row[j], v)
+				do(row[j])
 			}
 		}
-	})
+	}
+	if t.paired {
+		t.Scope(func() {
+			byColumn(t.column("scales"), func(sum vm.Vec) {
+				t.Map(vm.ToFloat, sum, sum)
+				t.Do(vm.Mul, sum, sum, v)
+			})
+		})
+	}
+	t.ifGiven("bias", func(bias vm.Reg) { byColumn(bias, func(sum vm.Vec) { t.Do(vm.Add, sum, sum, v) }) })
 	t.ifGiven("add", func(add vm.Reg) {
 		eachSum(add, func(sum vm.Vec, at vm.Addr) {
 			t.Load(v, at)
@@ -224,14 +238,11 @@ func (t indirect) finish(sums [][]vm.Vec) {
 	})
 	t.ifGiven("slopes", func(slopes vm.Reg) {
 		bound, negative := t.Zeros(1)[0], t.Vec()
-		for j := range t.width {
-			t.Load(v, nth(t.Machine, slopes, j))
-			for _, row := range sums {
-				t.Do(vm.Min, negative, row[j], bound)
-				t.Do(vm.Max, row[j], row[j], bound)
-				t.MulAdd(row[j], negative, v)
-			}
-		}
+		byColumn(slopes, func(sum vm.Vec) {
+			t.Do(vm.Min, negative, sum, bound)
+			t.Do(vm.Max, sum, sum, bound)
+			t.MulAdd(sum, negative, v)
+		})
 		t.Splat(bound, t.Arg("ceiling"))
 		for _, row := range sums {
 			for _, sum := range row {

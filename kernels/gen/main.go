@@ -19,6 +19,7 @@ var families = map[string][]vm.Kernel{
 	"convolve": convolutionKernels,
 	"jacobi":   jacobiKernels,
 	"narrow":   narrowKernels,
+	"pairs":    pairKernels,
 	"pixels":   pixelKernels,
 	"product":  productKernels,
 	"tiles":    tileKernels,

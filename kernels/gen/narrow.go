@@ -3,7 +3,11 @@ package main
 import vm "glimpse/kernels/gen/machine"
 
 var narrowKernels = []vm.Kernel{
-	{Name: "narrow", Signature: "(out, in, weights, bias, slopes []float32, kind, rows, columns, pitch int) (done int)", Body: narrow},
+	{
+		Name: "narrow", Signature: "(out, in, weights, bias, slopes []float32, kind, rows, columns, pitch int) (done int)", Body: narrow,
+		// Where the registers cannot hold a tile of 16 channels, the general kernel serves as well.
+		Suits: func(t vm.Target) bool { return t.Lanes*t.Registers >= 120 },
+	},
 }
 
 // narrowLayer is a layer whose sizes are built into its code.
@@ -22,17 +26,12 @@ var narrowLayers = []narrowLayer{
 	{side: 3, stride: 1, inputs: 16, outputs: 16, depthwise: true},
 }
 
-// narrow does nothing on a target whose registers cannot hold a tile of 16 channels: the general kernel serves as well there.
 func narrow(m *vm.Machine) {
-	roomy := m.Lanes*m.Registers >= 120
 	m.Scope(func() {
 		done := m.Reg()
-		m.Set(done, map[bool]int{true: 1}[roomy])
+		m.Set(done, 1)
 		m.Save("done", done)
 	})
-	if !roomy {
-		return
-	}
 	kind := m.Arg("kind")
 	for i, l := range narrowLayers {
 		l.Machine = m

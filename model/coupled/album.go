@@ -40,8 +40,7 @@ const (
 // regression is the memory for locality-constrained regression.
 type regression struct {
 	differences [MostThumbnails * MostThumbnailSide * MostThumbnailSide]float32
-	gram        [MostThumbnails * MostThumbnails]float32
-	weights     [MostThumbnails]float32
+	gram        [MostThumbnails * (MostThumbnails + 1)]float32
 }
 
 // settle moves each short-listed score by how well that person's thumbnails rebuild the face, against
@@ -92,16 +91,23 @@ func (r *regression) fit(page blas32.General, y []float32) float32 {
 	for i := range n {
 		kernels.Combine(kernels.Row(differences, i), 1, y, -1, kernels.Row(page, i))
 	}
-	gram, weights := kernels.Matrix(n, n, r.gram[:n*n]), r.weights[:n]
+	// G has a column of ones beside it, which Cholesky turns into a vector whose square is 1ᵀG⁻¹1.
+	bordered := kernels.Matrix(n, n+1, r.gram[:n*(n+1)])
+	gram := bordered
+	gram.Cols = n
 	solver.Must(kernels.Gemm(blas.NoTrans, blas.Trans, 1, differences, differences, 0, gram))
-	for i := range weights {
-		distance := gram.Data[i*n+i]
-		gram.Data[i*n+i] += locality*distance*distance + ridge
-		weights[i] = 1
+	for i := range n {
+		row := kernels.Row(bordered, i)
+		row[i] += locality*row[i]*row[i] + ridge
+		row[n] = 1
 	}
-	if kernels.Cholesky(gram) != nil {
+	if kernels.Cholesky(bordered) != nil {
 		return 0 // As far as a thumbnail can be.
 	}
-	solver.Must(kernels.CholeskySolve(gram, weights))
-	return float32(math.Log(float64(max(solver.Centre(weights)*float32(n), 1)))) / 2
+	var square float32
+	for i := range n {
+		v := kernels.Row(bordered, i)[n]
+		square += v * v
+	}
+	return float32(math.Log(float64(max(square, 1)))) / 2
 }

@@ -23,7 +23,8 @@ func (s *Sampler) Square(dst []float32, side int, f *Face) { s.Sample(dst, side,
 // Sample fills dst with side×side pixels from where frame puts the unit square.
 func (s *Sampler) Sample(dst []float32, side int, picture *image.Gray, frame Affine) {
 	dst = dst[:side*side]
-	if frame.XY == 0 && frame.YX == 0 && frame.XX > 0 && frame.YY > 0 {
+	// Both ways enlarge alike, and turned does it faster.
+	if frame.XY == 0 && frame.YX == 0 && min(frame.XX, frame.YY) > 0 && max(frame.XX, frame.YY) > float32(side) {
 		s.upright(dst, side, picture, frame)
 	} else {
 		s.turned(dst, side, picture, frame)

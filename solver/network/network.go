@@ -12,7 +12,8 @@ import (
 // Network is a checked list of layers. It runs at any input size that its windows fit.
 type Network struct {
 	channels int
-	layers   []Layer // with packed weights
+	layers   []Layer // without weights
+	filters []*kernels.Filter // nil for pooling
 	endings  []kernels.Ending
 	outputs  []Value
 }
@@ -38,9 +39,12 @@ func New(channels int, layers []Layer, outputs ...Value) (*Network, error) {
 	}
 	for i := range n.layers {
 		l := &n.layers[i]
-		l.Weights, l.Bias, l.Slopes = make([]float32, len(l.Weights)), slices.Clone(l.Bias), slices.Clone(l.Slopes)
-		kernels.PackWeights(l.Weights, layers[i].Weights, l.Channels)
-		n.endings = append(n.endings, l.ending())
+		var filter *kernels.Filter
+		if l.Op != MaxPool {
+			filter = kernels.NewFilter(l.Weights, l.Taps(n.Channels(l.Input))/(l.Window.Height*l.Window.Width), l.Channels)
+		}
+		l.Weights, l.Bias, l.Slopes = nil, slices.Clone(l.Bias), slices.Clone(l.Slopes)
+		n.filters, n.endings = append(n.filters, filter), append(n.endings, l.ending())
 	}
 	return n, nil
 }
@@ -81,10 +85,10 @@ func (n *Network) Channels(v Value) int {
 // Layers returns what New was given, with a fresh copy of the weights. The caller must not change the rest.
 func (n *Network) Layers() []Layer {
 	layers := slices.Clone(n.layers)
-	for i := range layers {
-		l := &layers[i]
-		l.Weights = make([]float32, len(l.Weights))
-		kernels.UnpackWeights(l.Weights, n.layers[i].Weights, l.Channels)
+	for i, filter := range n.filters {
+		if filter != nil {
+			layers[i].Weights = filter.Weights()
+		}
 	}
 	return layers
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"glimpse/kernels"
 	"glimpse/solver/network"
 )
 
@@ -114,6 +115,19 @@ func defineAll(layers []network.Layer, input network.Tensor) []network.Tensor {
 	return values
 }
 
+// tolerance is wider if a layer is rounded, which errs by a share of the values' size.
+func tolerance(n *network.Network, values []network.Tensor) float32 {
+	size := float32(1)
+	if slices.ContainsFunc(n.Layers(), func(l network.Layer) bool {
+		return l.Op == network.Conv && kernels.NewFilter(l.Weights, n.Channels(l.Input), l.Channels).Rounded()
+	}) {
+		for _, v := range values {
+			size = max(size, kernels.MaxAbs(v.Data))
+		}
+	}
+	return 1e-3 * size
+}
+
 func TestRandomNetworksMatchTheirDefinition(t *testing.T) {
 	for seed := range uint64(300) {
 		random := rand.New(rand.NewPCG(seed, 0))
@@ -133,9 +147,10 @@ func TestRandomNetworksMatchTheirDefinition(t *testing.T) {
 				t.Fatalf("seed %d: %v allocations", seed, allocations)
 			}
 			want := defineAll(layers, w.Input())
+			allowed := tolerance(n, want)
+			near := func(a, b float32) bool { return max(a-b, b-a) < allowed }
 			for i, v := range outputs {
-				if got := w.Output(i); got.Shape != want[v].Shape ||
-					!slices.EqualFunc(got.Data, want[v].Data, func(a, b float32) bool { return max(a-b, b-a) < 1e-3 }) {
+				if got := w.Output(i); got.Shape != want[v].Shape || !slices.EqualFunc(got.Data, want[v].Data, near) {
 					t.Fatalf("seed %d: value %d, of %v, is wrong", seed, v, got.Shape)
 				}
 			}

@@ -106,7 +106,7 @@ func (w *Workspace) Run() {
 		if l.Residual != 0 {
 			ending.Residual = w.tensor(l.Residual).Data
 		}
-		w.convolver.ForwardPacked(&conv, out.Data, in.Data, l.Weights, &ending)
+		w.convolver.Apply(&conv, out.Data, in.Data, w.network.filters[i], &ending)
 		if l.Activation == Tanh {
 			ApplyTanh(out.Data)
 		}

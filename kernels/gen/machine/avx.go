@@ -3,13 +3,13 @@ package machine
 import "fmt"
 
 var avx2Target = Target{
-	Name: "AVX2", Lanes: 8, Registers: 16, EstimateBits: 11,
+	Name: "AVX2", Lanes: 8, Registers: 16, Pairs: true, EstimateBits: 11,
 	integers: sequence[Reg](len(x86Names)), rowsPerPointer: 3,
 	instructions: func(m *Machine) Instructions { return avx2{avx{x86{m}, "Y", "VRSQRTPS"}} },
 }
 
 var avx512Target = Target{
-	Name: "AVX512", Lanes: 16, Registers: 32, EstimateBits: 14,
+	Name: "AVX512", Lanes: 16, Registers: 32, Pairs: true, EstimateBits: 14,
 	integers: sequence[Reg](len(x86Names)), rowsPerPointer: 3,
 	instructions: func(m *Machine) Instructions { return avx512{avx{x86{m}, "Z", "VRSQRT14PS"}} },
 }

@@ -1,7 +1,7 @@
 package machine
 
 var sse2Target = Target{
-	Name: "SSE2", Lanes: 4, Registers: 15, EstimateBits: 11,
+	Name: "SSE2", Lanes: 4, Registers: 15, Pairs: true, EstimateBits: 11,
 	integers: sequence[Reg](len(x86Names)), rowsPerPointer: 3,
 	instructions: func(m *Machine) Instructions { return sse2{x86{m}} },
 }

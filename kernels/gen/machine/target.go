@@ -12,6 +12,8 @@ type Target struct {
 	ByLane bool
 	// InOrder says that some cores issue in order, so loads should come well before their use.
 	InOrder bool
+	// Pairs says that the target has [Machine.MulAddPairs].
+	Pairs bool
 	// EstimateBits is the precision of [EstimateRSqrt].
 	EstimateBits int
 
