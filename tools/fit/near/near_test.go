@@ -111,7 +111,7 @@ func TestPeopleAreToldApart(t *testing.T) {
 func TestStrangersAreRefusedEvenByTinyGalleries(t *testing.T) {
 	faces := crops(50, 4)
 	for _, enrolled := range []int{1, 2, 3, 10} {
-		if _, accepted := trial(t, projection(t, 1, 1), faces, enrolled); accepted > 3 {
+		if _, accepted := trial(t, projection(t, 1, 1), faces, enrolled); accepted > 2 {
 			t.Errorf("%d enrolled: %d of %d strangers' faces accepted", enrolled, accepted, 2*(50-enrolled))
 		}
 	}
