@@ -36,7 +36,7 @@ func Defaults(layers int) Parameters {
 	return Parameters{
 		Layers: layers, Eta: 0.1,
 		First: solver.EncoderOptions{Lambda: 50, Mu: 300, Iterations: 10, Nearest: 600},
-		Upper: solver.EncoderOptions{Lambda: 4, Mu: 300, Iterations: 5, Nearest: 256},
+		Upper: solver.EncoderOptions{Lambda: 4, Mu: 300, Iterations: 5, Nearest: 384},
 	}
 }
 
@@ -138,6 +138,9 @@ func (f *fitter) largeDictionary() (lcsopr.Layer, solver.Projection, error) {
 	}
 	atoms := prepared(canvas.Shrinker(f.Canvas.Large, side).ResizeAll(f.Training.Large), whitening)
 	layer := lcsopr.Layer{Atoms: atoms, Views: 1, Side: side, Options: f.Upper}
+	// A larger dictionary has nearer atoms, so it can afford to be more local.
+	const plainAtoms = 400
+	layer.Options.Lambda *= max(float32(atoms.Rows)/plainAtoms, 1)
 	return layer, whitening, layer.Check()
 }
 
