@@ -8,13 +8,14 @@ import (
 // Tally adds up the evidence of one track's views, on the scale of face.Matcher but by the visit:
 // a stranger's best evidence passes 2.33 at some time during one visit in a hundred.
 //
-// The views of a visit may be all alike, so their mean is trusted no more than a single view. A
-// margin pays for looking at it after every view. Views are added in spells, so that old ones
-// neither drown new ones nor speak for someone else, and each further spell widens the margin.
+// The views of a visit may be all alike, so their mean is trusted no more than a single view. The
+// more they differ, the less a stranger's mean strays, and so the more it is worth. A margin pays
+// for looking at it after every view. Views are added in spells, so that old ones neither drown new
+// ones nor speak for someone else, and each further spell widens the margin.
 type Tally struct {
-	// mean is over this spell's views, and latest is the last of them.
-	mean, latest []float32
-	latestWeight float32
+	// mean and variance are over this spell's views, and latest is the last of them.
+	mean, variance, latest []float32
+	latestWeight           float32
 	// weights and squares sum the views' weights and their squares.
 	weights, squares float32
 	views, spells    int
@@ -25,16 +26,21 @@ const (
 	spellViews = 40
 	// The margin is baseMargin, and firstMargin over the root of the number of views, and
 	// spellMargin for each e-fold in the number of spells.
-	baseMargin, firstMargin, spellMargin = 0.1, 0.7, 0.35
+	baseMargin, firstMargin, spellMargin = 0.1, 0.9, 0.5
+	// variety is what each standard deviation among the views adds to their mean. It fades with each spell.
+	variety = 0.6
 	// collapse is the fall in the leader's evidence that shows another face to have taken its place.
 	collapse = 2
 )
 
 // Reset starts a visit.
 func (t *Tally) Reset(people int) {
-	*t = Tally{mean: slices.Grow(t.mean[:0], people)[:people], latest: slices.Grow(t.latest[:0], people)[:people], spells: 1}
-	clear(t.mean)
-	clear(t.latest)
+	zeros := func(old []float32) []float32 {
+		values := slices.Grow(old[:0], people)[:people]
+		clear(values)
+		return values
+	}
+	*t = Tally{mean: zeros(t.mean), variance: zeros(t.variance), latest: zeros(t.latest), spells: 1}
 }
 
 // Doubt forgets the views so far, which may be of someone else.
@@ -72,7 +78,9 @@ func (t *Tally) Repeat() {
 	t.squares += weight * weight
 	share := weight / t.weights
 	for person, e := range t.latest {
-		t.mean[person] += share * (e - t.mean[person])
+		surprise := e - t.mean[person]
+		t.mean[person] += share * surprise
+		t.variance[person] = (1 - share) * (t.variance[person] + share*surprise*surprise)
 	}
 }
 
@@ -90,7 +98,8 @@ func (t *Tally) Evidence(dst []float32) {
 	}
 	perView := math.Sqrt(float64(t.squares)) / float64(t.weights)
 	margin := float32(baseMargin + firstMargin*perView + spellMargin*math.Log(float64(t.spells)))
+	worth := variety / float32(t.spells*t.spells)
 	for person, mean := range t.mean {
-		dst[person] = mean - margin
+		dst[person] = mean + worth*float32(math.Sqrt(float64(t.variance[person]))) - margin
 	}
 }

@@ -65,7 +65,20 @@ func TestTallyTrustsGoodViewsMore(t *testing.T) {
 		return evidence[0]
 	}
 	useless, poor, good := evidenceAfter(0), evidenceAfter(0.2), evidenceAfter(1)
-	if want := 4 - baseMargin - firstMargin; math.Abs(float64(useless)-want) > 1e-6 || !(poor < useless && poor > useless-0.2 && good < 2) {
+	if want := 4 - baseMargin - firstMargin; math.Abs(float64(useless)-want) > 1e-6 || !(poor > useless-0.2 && good < useless-0.5) {
 		t.Errorf("after a useless, a poor and a good view against, the evidence is %g, %g and %g", useless, poor, good)
+	}
+}
+
+func TestTallyPutsVariedViewsBetweenTheirMeanAndTheirBest(t *testing.T) {
+	var tally Tally
+	tally.Reset(2)
+	for view := range 20 {
+		tally.Add([]float32{1, float32(2 * (view % 2))}, 1)
+	}
+	var evidence [2]float32
+	tally.Evidence(evidence[:])
+	if steady, varied := evidence[0], evidence[1]; !(steady < 1 && math.Abs(float64(varied-steady)-variety) < 1e-5 && varied < 2) {
+		t.Errorf("views of 1 give %g, and views of 0 and 2 give %g", steady, varied)
 	}
 }
