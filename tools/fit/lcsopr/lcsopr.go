@@ -36,7 +36,7 @@ func Defaults(layers int) Parameters {
 	return Parameters{
 		Layers: layers, Eta: 0.1,
 		First: solver.EncoderOptions{Lambda: 50, Mu: 300, Iterations: 10, Nearest: 600},
-		Upper: solver.EncoderOptions{Lambda: 4, Mu: 300, Iterations: 5, Nearest: 384},
+		Upper: solver.EncoderOptions{Lambda: 4, Mu: 300, Iterations: 5, Nearest: 256},
 	}
 }
 
