@@ -5,6 +5,7 @@ import (
 	"image"
 
 	"glimpse/model/calibration"
+	"glimpse/model/crew"
 	"glimpse/model/face"
 	"glimpse/model/finder"
 	"glimpse/model/track"
@@ -42,26 +43,34 @@ type Scene struct {
 // Watcher turns a camera's frames into visits. It serves one goroutine, and allocates only when it
 // meets a larger frame or crowd than before.
 type Watcher struct {
-	namer    *Namer
-	stream   *finder.Stream // nil when frames are cropped
-	tracker  track.Tracker[visit]
-	visits   int
-	scene    Scene
-	whole    [1]finder.Found
-	boxes    []face.Box
-	evidence []float32
+	crew    *crew.Crew
+	namers  []*Namer       // one a worker
+	stream  *finder.Stream // nil when frames are cropped
+	tracker track.Tracker[visit]
+	visits  int
+	scene   Scene
+	whole   [1]finder.Found
+	boxes   []face.Box
+	// The crew's job is to look at each of the faces, for its track.
+	faces   []finder.Found
+	tracks  []*track.Track[visit]
+	looking func(worker, job int)
 }
 
 // NewWatcher returns a Watcher that has seen nothing yet.
 func NewWatcher(m *Model, options WatchOptions) (*Watcher, error) {
-	w := &Watcher{namer: m.NewNamer(), evidence: make([]float32, len(m.People))}
-	if options.Cropped {
-		return w, nil
+	w := &Watcher{crew: crew.New(1)}
+	if !options.Cropped {
+		if m.Finder == nil {
+			return nil, errors.New("the model has no face finder: pass --cropped, or pack it again without --cropped")
+		}
+		w.stream = m.Finder.NewStream(options.Search)
+		w.crew = w.stream.Crew()
 	}
-	if m.Finder == nil {
-		return nil, errors.New("the model has no face finder: pass --cropped, or pack it again without --cropped")
+	for range w.crew.Workers() {
+		w.namers = append(w.namers, m.NewNamer())
 	}
-	w.stream = m.Finder.NewStream(options.Search)
+	w.looking = func(worker, job int) { look(w.namers[worker], w.tracks[job], &w.faces[job]) }
 	return w, nil
 }
 
@@ -90,9 +99,16 @@ func (w *Watcher) WatchFaces(faces []finder.Found) Scene {
 			w.reportStranger(&t.Visit, leastFrames)
 		}
 	}
-	for i, t := range tracks {
-		w.look(t, &faces[i])
+	for _, t := range tracks {
+		if t.New {
+			t.Visit.record = w.newRecord()
+		} else if t.Gap >= leaving && t.Visit.reported >= 0 {
+			w.supplant(&t.Visit)
+		}
 	}
+	const crowd = 4
+	w.faces, w.tracks = faces, tracks
+	w.crew.Each(len(tracks), crowd, w.looking)
 	for _, t := range tracks {
 		w.report(&t.Visit)
 	}
@@ -121,36 +137,32 @@ func (w *Watcher) Flush() []Sighting {
 }
 
 // look adds a view to its track, and decides on the visit anew.
-func (w *Watcher) look(t *track.Track[visit], f *finder.Found) {
+func look(namer *Namer, t *track.Track[visit], f *finder.Found) {
 	v := &t.Visit
 	// The last view speaks for a still face only if it was of that face.
 	still := f.Still && !t.New && f.Box == v.box
 	switch {
 	case t.New:
-		v.record = w.newRecord()
-		v.tally.Reset(len(w.evidence))
+		v.tally.Reset(len(namer.evidence))
 		v.opinion.Reset()
 	case t.Doubtful && !still:
 		v.tally.Doubt()
 		v.opinion.Doubt()
 	}
-	if t.Gap >= leaving && v.reported >= 0 {
-		w.supplant(v)
-	}
 	if still {
 		v.tally.Repeat()
 	} else {
-		v.tally.Add(w.namer.follow(&f.Face, &v.opinion))
+		v.tally.Add(namer.follow(&f.Face, &v.opinion))
 	}
 	var quality float32
 	if v.tally.Judged() {
 		quality = 1
 	}
-	v.tally.Evidence(w.evidence)
-	v.box, v.verdict = f.Box, Decide(w.evidence, quality, w.namer.threshold)
+	v.tally.Evidence(namer.evidence)
+	v.box, v.verdict = f.Box, Decide(namer.evidence, quality, namer.threshold)
 	// Earlier views never name a face that could not have the name by itself.
 	v.verdict.Evidence = min(v.verdict.Evidence, v.tally.Latest(v.verdict.Nearest))
-	if v.verdict.Named() && v.verdict.Evidence < w.namer.threshold {
+	if v.verdict.Named() && v.verdict.Evidence < namer.threshold {
 		v.verdict.Reason = Stranger
 	}
 }

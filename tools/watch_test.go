@@ -122,6 +122,26 @@ func TestWatchingTwoPeopleCross(t *testing.T) {
 	}
 }
 
+func TestCoresChangeNoSighting(t *testing.T) {
+	m, hall, random := packMadeUp(t, 3, 2), madeup.Hall(320, 240), rand.New(rand.NewPCG(1, 1))
+	alone := newWatcher(t, m)
+	helped, err := model.NewWatcher(m, model.WatchOptions{Search: finder.Options{Cores: 4}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	heads, stances := make([]*madeup.Head, 8), make([]madeup.Stance, 8)
+	for step := range 10 {
+		for i := range heads {
+			heads[i] = madeup.Person(i)
+			stances[i] = madeup.Stance{Centre: face.Point{X: float32(40 + 70*(i%4) + 2*step), Y: float32(60 + 100*(i/4))}, Width: 26}
+		}
+		frame := madeup.Frame(hall, heads, stances, random)
+		if want, got := alone.Watch(frame).Sightings, helped.Watch(frame).Sightings; len(want) != len(heads) || !slices.Equal(got, want) {
+			t.Fatalf("frame %d: one core saw %v, and several %v", step, want, got)
+		}
+	}
+}
+
 // BenchmarkFrame takes frames of 320×240 with one face, among 100 people.
 func BenchmarkFrame(b *testing.B) {
 	m, hall, head := packMadeUp(b, 100, 1), madeup.Hall(320, 240), madeup.Person(0)

@@ -5,6 +5,7 @@ import (
 	"image"
 	"slices"
 
+	"glimpse/model/crew"
 	"glimpse/model/face"
 )
 
@@ -31,7 +32,10 @@ const (
 type Searcher struct {
 	finder  *Finder
 	options Options
-	crew    crew
+	crew    *crew.Crew
+	workers []*worker
+	// These are made once, since a new closure would allocate.
+	proposing, screening, refining func(worker, job int)
 
 	picture           *image.Gray
 	pyramid           Pyramid
@@ -45,8 +49,13 @@ type Searcher struct {
 // NewSearcher returns a workspace for finding faces.
 func (f *Finder) NewSearcher(options Options) *Searcher {
 	options.MaxFaces = cmp.Or(max(options.MaxFaces, 0), DefaultMaxFaces)
-	s := &Searcher{finder: f, options: options}
-	s.crew.hire(s, max(options.Cores, 1))
+	s := &Searcher{finder: f, options: options, crew: crew.New(options.Cores)}
+	for range s.crew.Workers() {
+		s.workers = append(s.workers, newWorker(s))
+	}
+	s.proposing = func(worker, job int) { s.workers[worker].propose(job) }
+	s.screening = func(worker, job int) { s.workers[worker].screen(job) }
+	s.refining = func(worker, job int) { s.workers[worker].refine(job) }
 	return s
 }
 
@@ -104,9 +113,9 @@ func (s *Searcher) search(region image.Rectangle) {
 func (s *Searcher) propose(region image.Rectangle) {
 	const leastProposals, pixelsPerProposal = 256, 1000
 	s.listTiles(region)
-	s.crew.each(len(s.tiles), 12, (*worker).propose)
+	s.crew.Each(len(s.tiles), 12, s.proposing)
 	s.proposals, s.candidates = s.proposals[:0], s.candidates[:0]
-	for _, w := range s.crew.workers {
+	for _, w := range s.workers {
 		s.proposals, w.proposals = append(s.proposals, w.proposals...), w.proposals[:0]
 	}
 	slices.SortFunc(s.proposals, func(a, b proposal) int {
@@ -141,7 +150,7 @@ func (s *Searcher) listTiles(region image.Rectangle) {
 
 // screen keeps the candidates that may be new faces.
 func (s *Searcher) screen() {
-	s.crew.each(len(s.candidates), 64, (*worker).screen)
+	s.crew.Each(len(s.candidates), 64, s.screening)
 	s.candidates = slices.DeleteFunc(s.candidates, func(f Found) bool {
 		return f.Score+s.lenience(Extent(f.Box)) < s.finder.Screen.Threshold || s.known(&f)
 	})
@@ -154,7 +163,7 @@ func (s *Searcher) screen() {
 func (s *Searcher) refine(slack float32) {
 	// A measured width is only so exact, and a turned head is narrow.
 	const leeway = 0.7
-	s.crew.each(len(s.candidates), 6, (*worker).refine)
+	s.crew.Each(len(s.candidates), 6, s.refining)
 	bounds := face.Cropped(s.picture).Box
 	for i := range s.candidates {
 		f := &s.candidates[i]

@@ -4,6 +4,7 @@ import (
 	"image"
 
 	"glimpse/kernels"
+	"glimpse/model/crew"
 	"glimpse/model/face"
 )
 
@@ -16,6 +17,9 @@ type Stream struct {
 
 // NewStream returns a Stream that has seen nothing yet.
 func (f *Finder) NewStream(options Options) *Stream { return &Stream{searcher: f.NewSearcher(options)} }
+
+// Crew returns the Stream's cores, which its caller may use between frames.
+func (st *Stream) Crew() *crew.Crew { return st.searcher.crew }
 
 // Forget makes the next frame the first.
 func (st *Stream) Forget() { st.motion.bounds = image.Rectangle{} }
@@ -51,7 +55,7 @@ func (st *Stream) Next(frame *image.Gray) (faces []Found, still bool) {
 
 // screenScore returns the screen's opinion of a face, which it leaves as it is.
 func (s *Searcher) screenScore(f Found) float32 {
-	w := s.crew.workers[0]
+	w := s.workers[0]
 	w.look(&s.finder.Screen, w.screener, &f)
 	return f.Score
 }

@@ -1,10 +1,6 @@
 package finder
 
 import (
-	"runtime"
-	"sync"
-	"sync/atomic"
-
 	"glimpse/kernels"
 	"glimpse/solver/network"
 )
@@ -61,48 +57,4 @@ func (w *worker) look(stage *Stage, net *network.Workspace, f *Found) float32 {
 	f.Read(net.Output(0).Data, pose)
 	growth := Extent(f.Box) - Extent(before)
 	return max(distance(f.Box.Centre(), before.Centre()), growth/2, -growth/2) / Extent(before)
-}
-
-// crew shares jobs among workers, without allocating.
-type crew struct {
-	workers []*worker
-	// helpers each set one worker but the first to work.
-	helpers []func()
-	job     func(*worker, int)
-	jobs    int32
-	next    atomic.Int32
-	busy    sync.WaitGroup
-}
-
-func (c *crew) hire(s *Searcher, cores int) {
-	for i := range min(cores, runtime.NumCPU()) {
-		w := newWorker(s)
-		c.workers = append(c.workers, w)
-		if i > 0 {
-			c.helpers = append(c.helpers, func() {
-				defer c.busy.Done()
-				c.work(w)
-			})
-		}
-	}
-}
-
-// each does so many jobs. It wakes other cores only when there are enough to be worth it.
-func (c *crew) each(jobs, enough int, job func(*worker, int)) {
-	c.job, c.jobs = job, int32(jobs)
-	c.next.Store(0)
-	if jobs >= enough {
-		c.busy.Add(len(c.helpers))
-		for _, help := range c.helpers {
-			go help()
-		}
-	}
-	c.work(c.workers[0])
-	c.busy.Wait()
-}
-
-func (c *crew) work(w *worker) {
-	for job := c.next.Add(1) - 1; job < c.jobs; job = c.next.Add(1) - 1 {
-		c.job(w, int(job))
-	}
 }
