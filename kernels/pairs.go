@@ -46,16 +46,17 @@ func (f *Filter) round() {
 	// Each number may grow by a half in rounding.
 	room := math.MaxInt32/(f.largestInput+1) - float32(taps)
 	f.pairs, f.steps = make([]float32, len(f.weights)/2), make([]float32, f.channels)
+	scales, sums, tops := make([]float32, f.channels), make([]float32, f.channels), make([]float32, f.channels)
+	addMagnitudes(sums, tops, f.weights)
+	for j := range scales {
+		f.steps[j] = max(sums[j]/room, tops[j]/math.MaxInt16, tiniest)
+		scales[j] = 1 / f.steps[j]
+	}
+	pairs, half := f.pairs, f.depth/2
 	for first, columns := range f.panels {
-		panel := f.weights[first*taps:][:columns*taps]
-		scales, sums, tops := make([]float32, columns), make([]float32, columns), make([]float32, columns)
-		addMagnitudes(sums, tops, panel)
-		for j := range scales {
-			f.steps[first+j] = max(sums[j]/room, tops[j]/math.MaxInt16, tiniest)
-			scales[j] = 1 / f.steps[first+j]
-		}
-		for at, half := 0, f.depth/2; at < len(panel); at += f.depth * columns {
-			pairRows(f.pairs[(first*taps+at)/2:], panel[at:], scales, half, columns, half*columns)
+		for at := first; at < len(f.weights); at += f.depth * f.channels {
+			pairRows(pairs, f.weights[at:], scales[first:][:columns], half, f.channels, half*f.channels)
+			pairs = pairs[half*columns:]
 		}
 	}
 }

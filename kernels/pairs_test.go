@@ -9,7 +9,7 @@ import (
 
 // roundedFilter is rounded on every processor, so that the plain forms are tested too.
 func roundedFilter(weights []float32, conv *Convolution) *Filter {
-	f := NewFilter(weights, conv.depth(), conv.Channels)
+	f := &Filter{depth: conv.depth(), channels: conv.Channels, weights: weights}
 	f.round()
 	return f
 }

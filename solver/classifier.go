@@ -33,12 +33,7 @@ func NewGallery(codes blas32.General, labels []int) (*Gallery, error) {
 		byAtom: kernels.NewMatrix(codes.Cols, codes.Rows), gram: kernels.NewMatrix(codes.Rows, codes.Rows),
 		labels: slices.Clone(labels), classes: slices.Max(labels) + 1,
 	}
-	for i := range codes.Rows {
-		for j, v := range kernels.Row(codes, i) {
-			kernels.Row(g.byAtom, j)[i] = v
-		}
-	}
-	return g, kernels.Gram(blas.NoTrans, codes, nil, g.gram)
+	return g, cmp.Or(kernels.Transpose(g.byAtom, codes), kernels.Gram(blas.NoTrans, codes, nil, g.gram))
 }
 
 // Classifier finds how well each class of a Gallery explains a code, by equations 18 and 19 of

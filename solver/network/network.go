@@ -19,7 +19,7 @@ type Network struct {
 }
 
 // New checks the layers, for an input with so many channels. Each may read only earlier ones.
-// The outputs are the values that callers can read after a run.
+// The outputs are the values that callers can read after a run. It may keep the weights, so leave them as they are.
 func New(channels int, layers []Layer, outputs ...Value) (*Network, error) {
 	if !within(1, MaxLayers, len(layers), len(outputs)) {
 		return nil, fmt.Errorf("network: %d layers and %d outputs: the limit is 1 to %d", len(layers), len(outputs), MaxLayers)
