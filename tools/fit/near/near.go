@@ -13,7 +13,7 @@ import (
 
 // sizes are those at which copies are made, and the network's share in the blend at each.
 // The shares were chosen on held-out faces.
-var sizes = []struct{ pixels, share float32 }{{12, 0}, {17, 0.3}, {24, 0.55}, {34, 0.7}, {52, 0.8}}
+var sizes = []struct{ pixels, share float32 }{{14, 0}, {17, 0.3}, {24, 0.55}, {34, 0.7}, {52, 0.8}}
 
 // Fit enrols the set's people. The same input gives the same bytes, however many cores there are.
 func Fit(e *near.Embedder, set *fit.Set, options fit.Options) (*near.Recogniser, error) {
