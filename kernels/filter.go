@@ -40,8 +40,10 @@ func (f *Filter) taps() int { return len(f.weights) / f.channels }
 
 // panels yields the first output channel of each panel, and how many it has.
 func (f *Filter) panels(yield func(first, columns int) bool) {
-	width := panelColumns()
-	for first := 0; first < f.channels && yield(first, min(width, f.channels-first)); first += width {
+	for first, width := 0, panelColumns(); first < f.channels; first += width {
+		if !yield(first, min(width, f.channels-first)) {
+			return
+		}
 	}
 }
 

@@ -12,8 +12,8 @@ import (
 // Network is a checked list of layers. It runs at any input size that its windows fit.
 type Network struct {
 	channels int
-	layers   []Layer // without weights
-	filters []*kernels.Filter // nil for pooling
+	layers   []Layer           // without weights
+	filters  []*kernels.Filter // nil for pooling
 	endings  []kernels.Ending
 	outputs  []Value
 }
