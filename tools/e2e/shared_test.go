@@ -50,3 +50,27 @@ func TestOnePictureSavedInManyWaysGivesOneAnswer(t *testing.T) {
 		t.Errorf("pack said %s", out)
 	}
 }
+
+func TestOnePersonIsToldFromStrangersBeforeTheSameCamera(t *testing.T) {
+	data := os.Getenv("GLIMPSE_DATA")
+	if data == "" {
+		t.Skip("needs GLIMPSE_DATA")
+	}
+	var report struct {
+		Groups []struct {
+			Group     string
+			Named     float64 `json:"shipped_named"`
+			Strangers float64 `json:"shipped_strangers_named"`
+		}
+	}
+	out := run(t, t.TempDir(), "glimpse-tools", "eval", filepath.Join(data, "protocols", "door.csv"), "--enrol", "1", "--draws", "10", "--json")
+	must(t, json.Unmarshal(out, &report))
+	for _, g := range report.Groups {
+		if g.Strangers > 1 || g.Named < 25 {
+			t.Errorf("%+v", g)
+		}
+	}
+	if len(report.Groups) == 0 {
+		t.Errorf("eval said %s", out)
+	}
+}

@@ -23,17 +23,21 @@ const (
 var foundStrangers = []degrade.Variety{{Yaw: 0.15, Pitch: 0.08, Roll: 0.03, Shift: 0.012, Zoom: 0.03, Spoil: 0.2, OffGrid: true}}
 
 // prior is what strangers usually score when they stand before the camera that took the gallery.
-// It was read off pictures that are no protocol's probes, and errs towards refusing.
+// It was read off pictures that are no protocol's probes, and then moved towards refusing.
 func (f *fitter) prior(a *adaptation) calibration.Line {
 	const spread = 0.16
 	crowd := float32(math.Log(float64(len(f.sitters))))
-	onePercent := 0.63 + 0.04*crowd
-	if a.classes[coupled.Maps] != nil {
-		onePercent = 0.49 + 0.09*crowd
-		if f.recogniser.Surrounded {
-			onePercent = 0.36 + 0.13*crowd // Hair and jaw set a few people further apart.
-		}
-		onePercent = min(onePercent, 0.84)
+	var onePercent float32
+	switch adapted, found := a.classes[coupled.Maps] != nil, f.recogniser.Surrounded; {
+	case adapted && found:
+		// Hair and jaw set a crowd further apart. Among a few people, a stranger with like hair scores high.
+		onePercent = min(max(0.36+0.13*crowd, 0.85-0.072*crowd), 0.84)
+	case adapted:
+		onePercent = min(0.575+0.067*crowd, 0.84)
+	case found:
+		onePercent = 0.79 + 0.04*crowd
+	default:
+		onePercent = 0.69 + 0.04*crowd
 	}
 	if f.NoAdaptation {
 		onePercent += 0.4 // Nothing has taken out what all faces before one camera share.
