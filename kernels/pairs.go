@@ -22,7 +22,7 @@ func (f *Filter) suitsPairs() bool {
 	return min(f.depth, f.channels) >= leastChannels && f.depth%2 == 0 && f.taps() <= mostTaps
 }
 
-// Rounded reports whether Apply rounds the weights, and its input, to integers of 12 to 16 bits.
+// Rounded reports whether Apply rounds the weights, and its input, to integers of 10 to 16 bits.
 // That moves a sum by about a thousandth of the usual sum's size.
 func (f *Filter) Rounded() bool { return f.pairs != nil }
 

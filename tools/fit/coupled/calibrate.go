@@ -64,7 +64,23 @@ func (f *fitter) calibrate(a *adaptation) (calibration.Line, error) {
 	if limit := calibration.Threshold(0.01); measured.Score(limit) > prior.Score(limit) {
 		doubt = 20
 	}
-	return prior.Towards(measured, people/(people+doubt)), err
+	line := prior.Towards(measured, people/(people+doubt))
+	line.Centre = line.Score(f.scarcity())
+	return line, err
+}
+
+// scarcity is the evidence that strangers gain when people have only one or two crops each. Such a
+// template keeps its photo's pose and light, which a stranger may share.
+func (f *fitter) scarcity() float32 {
+	const enough, eachMissing = 3, 0.25
+	if f.recogniser.Surrounded {
+		return 0
+	}
+	photos := 0
+	for _, own := range f.sitters {
+		photos += len(own)
+	}
+	return eachMissing * max(enough-float32(photos)/float32(len(f.sitters)), 0)
 }
 
 // strangerScores returns the best scores of copies of each person, in bands that do not know them.
