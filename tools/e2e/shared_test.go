@@ -5,6 +5,7 @@ package e2e
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"os"
 	"path/filepath"
 	"testing"
@@ -52,10 +53,32 @@ func TestOnePictureSavedInManyWaysGivesOneAnswer(t *testing.T) {
 }
 
 func TestOnePersonIsToldFromStrangersBeforeTheSameCamera(t *testing.T) {
-	data := os.Getenv("GLIMPSE_DATA")
-	if data == "" {
+	checkStrangers(t, filepath.Join(dataFolder(t), "protocols", "door.csv"), "--enrol", "1", "--draws", "10")
+}
+
+func TestOneCropAPersonIsToldFromStrangersInTheSamePose(t *testing.T) {
+	people, err := filepath.Glob(filepath.Join(dataFolder(t), "faces", "feret", "*"))
+	must(t, err)
+	rows := "path,person,role,group\n"
+	for _, folder := range people {
+		rows += fmt.Sprintf("%s/ba.png,%s,gallery,\n%[1]s/bj.png,%[2]s,probe,bj\n", folder, filepath.Base(folder))
+	}
+	protocol := filepath.Join(t.TempDir(), "frontal.csv")
+	must(t, os.WriteFile(protocol, []byte(rows), 0o600))
+	checkStrangers(t, protocol, "--cropped", "--size", "8")
+}
+
+func dataFolder(t *testing.T) string {
+	t.Helper()
+	if os.Getenv("GLIMPSE_DATA") == "" {
 		t.Skip("needs GLIMPSE_DATA")
 	}
+	return os.Getenv("GLIMPSE_DATA")
+}
+
+// checkStrangers wants the default rate kept, though not by naming nobody.
+func checkStrangers(t *testing.T, protocol string, options ...string) {
+	t.Helper()
 	var report struct {
 		Groups []struct {
 			Group     string
@@ -63,7 +86,7 @@ func TestOnePersonIsToldFromStrangersBeforeTheSameCamera(t *testing.T) {
 			Strangers float64 `json:"shipped_strangers_named"`
 		}
 	}
-	out := run(t, t.TempDir(), "glimpse-tools", "eval", filepath.Join(data, "protocols", "door.csv"), "--enrol", "1", "--draws", "10", "--json")
+	out := run(t, t.TempDir(), "glimpse-tools", append([]string{"eval", protocol, "--json"}, options...)...)
 	must(t, json.Unmarshal(out, &report))
 	for _, g := range report.Groups {
 		if g.Strangers > 1 || g.Named < 25 {
