@@ -9,6 +9,8 @@ import (
 
 	"gonum.org/v1/gonum/blas"
 	"gonum.org/v1/gonum/blas/blas32"
+
+	"glimpse/kernels/alloctest"
 )
 
 // everyCall passes a, which should be n × n, to each function in each place.
@@ -84,7 +86,7 @@ func TestNothingAllocates(t *testing.T) {
 				return Cholesky(Matrix(2, 2, g[:]))
 			}
 			for function, call := range calls {
-				if count := testing.AllocsPerRun(1, func() {
+				if count := alloctest.PerRun(1, func() {
 					fill(a, 1)
 					must(t, call())
 				}); count > 0 {

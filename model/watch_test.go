@@ -8,6 +8,7 @@ import (
 	"slices"
 	"testing"
 
+	"glimpse/kernels/alloctest"
 	"glimpse/model/calibration"
 	"glimpse/model/face"
 	"glimpse/model/finder"
@@ -230,7 +231,7 @@ func TestWatchingDoesNotAllocate(t *testing.T) {
 			th.WatchFaces(faces[:max(2-frame/10, 0)])
 		}
 	}
-	if n := testing.AllocsPerRun(3, visit); n > 0 {
+	if n := alloctest.PerRun(3, visit); n > 0 {
 		t.Errorf("%g allocations a visit", n)
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/blas/blas32"
 
 	"glimpse/kernels"
+	"glimpse/kernels/alloctest"
 )
 
 func TestNearestAgreesWithSorting(t *testing.T) {
@@ -40,7 +41,7 @@ func TestEmbedderRebuildsThePoint(t *testing.T) {
 	points, x, weights := unitRows(random, 50, 4, 0), unitRows(random, 1, 4, 0).Data, make([]float32, 50)
 	e, err := NewEmbedder(points, 8, 1e-4)
 	Must(err)
-	if allocations := testing.AllocsPerRun(3, func() { Must(e.Embed(weights, x, nil)) }); allocations > 0 {
+	if allocations := alloctest.PerRun(3, func() { Must(e.Embed(weights, x, nil)) }); allocations > 0 {
 		t.Errorf("%g allocations", allocations)
 	}
 	miss := slices.Clone(x)

@@ -11,6 +11,7 @@ import (
 	"gonum.org/v1/gonum/blas/blas32"
 
 	"glimpse/kernels"
+	"glimpse/kernels/alloctest"
 )
 
 // unitRows returns random rows of unit length, which lean towards one direction by lean.
@@ -76,7 +77,7 @@ func TestClassifierFollowsEquation19(t *testing.T) {
 	gallery, err := NewGallery(codes, labels)
 	Must(err)
 	c, x, misfits := gallery.NewClassifier(), unitRows(random, 1, 30, 0.3).Data, make([]float32, 5)
-	if allocations := testing.AllocsPerRun(3, func() { Must(c.Classify(misfits, x, 0.02, nil)) }); allocations > 0 {
+	if allocations := alloctest.PerRun(3, func() { Must(c.Classify(misfits, x, 0.02, nil)) }); allocations > 0 {
 		t.Errorf("%g allocations", allocations)
 	}
 	for label, got := range misfits {

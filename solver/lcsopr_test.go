@@ -13,6 +13,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"glimpse/kernels"
+	"glimpse/kernels/alloctest"
 )
 
 // smoothFaces draws pictures of zero mean and unit length that, like faces, share a shape and vary most at low frequencies.
@@ -238,7 +239,7 @@ func TestEncoderForgetsEarlierFacesAndAllocatesNothing(t *testing.T) {
 		Must(err)
 		got, most := make([]float32, 100), slices.Repeat([]bool{true}, 100)
 		clear(most[:5])
-		allocations := testing.AllocsPerRun(2, func() {
+		allocations := alloctest.PerRun(2, func() {
 			_, err := encoder.Encode(kernels.Row(faces, 100), most, got)
 			Must(err)
 			_, err = encoder.Encode(kernels.Row(faces, 101), nil, got)

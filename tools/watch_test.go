@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"glimpse/kernels/alloctest"
 	"glimpse/model"
 	"glimpse/model/face"
 	"glimpse/model/finder"
@@ -117,7 +118,7 @@ func TestWatchingTwoPeopleCross(t *testing.T) {
 			watcher.Watch(frame)
 		}
 	}
-	if n := testing.AllocsPerRun(2, again); n > 0 {
+	if n := alloctest.PerRun(2, again); n > 0 {
 		t.Errorf("%g allocations in %d frames", n, len(frames))
 	}
 }

@@ -12,6 +12,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"glimpse/kernels/alloctest"
 )
 
 func withoutTables(data []byte) []byte {
@@ -118,7 +120,7 @@ func TestEveryCutOfAJPEGIsRefused(t *testing.T) {
 func TestAStreamAllocatesNothing(t *testing.T) {
 	var d Decoder
 	frame := withoutTables(encoded(t, jpegAt(80), sample(64, 48)))
-	if n := testing.AllocsPerRun(5, func() { _, _ = d.Decode(frame) }); n != 0 {
+	if n := alloctest.PerRun(5, func() { _, _ = d.Decode(frame) }); n != 0 {
 		t.Errorf("%v allocations a frame", n)
 	}
 }

@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/image/draw"
 
+	"glimpse/kernels/alloctest"
 	"glimpse/model/codec"
 	"glimpse/model/face"
 	"glimpse/model/finder"
@@ -153,7 +154,7 @@ func TestFindDoesNotAllocate(t *testing.T) {
 	frame := crowd(960, 720, 20)
 	for _, cores := range []int{1, 2} {
 		searcher := shipped(t).NewSearcher(finder.Options{Cores: cores})
-		if n := testing.AllocsPerRun(5, func() { searcher.Find(frame) }); n > float64(cores-1) {
+		if n := alloctest.PerRun(5, func() { searcher.Find(frame) }); n > float64(cores-1) {
 			t.Errorf("%g allocations a frame on %d cores", n, cores)
 		}
 	}

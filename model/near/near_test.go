@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"glimpse/kernels"
+	"glimpse/kernels/alloctest"
 	"glimpse/model/calibration"
 	"glimpse/model/codec"
 	"glimpse/model/face"
@@ -88,7 +89,7 @@ func TestAdviceIsBlendedBySize(t *testing.T) {
 		if a.Advise(c.before, f); !alike(c.before, c.after) {
 			t.Errorf("%s: got %v, want %v", c.name, c.before, c.after)
 		}
-		if n := testing.AllocsPerRun(2, func() { a.Advise(c.before, f) }); n > 0 {
+		if n := alloctest.PerRun(2, func() { a.Advise(c.before, f) }); n > 0 {
 			t.Errorf("%s: %v allocations", c.name, n)
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"glimpse/kernels"
+	"glimpse/kernels/alloctest"
 	"glimpse/solver/learn"
 	"glimpse/solver/network"
 )
@@ -141,7 +142,7 @@ func TestTrainingRepeatsWithoutAllocating(t *testing.T) {
 			t.Errorf("%s: two runs differ", design)
 		}
 		batch := n.Input().Data
-		if got := testing.AllocsPerRun(2, func() { n.Forward(batch); n.Backward() }); got > 0 {
+		if got := alloctest.PerRun(2, func() { n.Forward(batch); n.Backward() }); got > 0 {
 			t.Errorf("%s: %v allocations a batch", design, got)
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"glimpse/kernels"
+	"glimpse/kernels/alloctest"
 	"glimpse/solver/network"
 )
 
@@ -143,7 +144,7 @@ func TestRandomNetworksMatchTheirDefinition(t *testing.T) {
 		}
 		for range 2 {
 			copy(w.Input().Data, noise(random, input.Len(), 3))
-			if allocations := testing.AllocsPerRun(1, w.Run); allocations > 0 {
+			if allocations := alloctest.PerRun(1, w.Run); allocations > 0 {
 				t.Fatalf("seed %d: %v allocations", seed, allocations)
 			}
 			want := defineAll(layers, w.Input())

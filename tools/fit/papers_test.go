@@ -11,6 +11,7 @@ import (
 	"sync"
 	"testing"
 
+	"glimpse/kernels/alloctest"
 	"glimpse/model"
 	"glimpse/model/calibration"
 	"glimpse/model/codec"
@@ -153,7 +154,7 @@ func TestPapersNameAndEnhance(t *testing.T) {
 		}
 
 		probe, evidence := crop(0, 300, 20), make([]float32, enrolled)
-		if allocations := testing.AllocsPerRun(3, func() { m.Match(&probe, evidence) }); allocations > 0 {
+		if allocations := alloctest.PerRun(3, func() { m.Match(&probe, evidence) }); allocations > 0 {
 			t.Errorf("naming allocates %g times", allocations)
 		}
 

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"glimpse/kernels/alloctest"
 	"glimpse/model"
 	"glimpse/model/face"
 	"glimpse/tools/fit"
@@ -78,7 +79,7 @@ func TestTheEnrolledAreNamedAndNobodyElse(t *testing.T) {
 		}
 		checkNonFaces(t, namer)
 		f := crop(0, 9, 16)
-		if allocations := testing.AllocsPerRun(5, func() { namer.Name(&f) }); allocations > 0 {
+		if allocations := alloctest.PerRun(5, func() { namer.Name(&f) }); allocations > 0 {
 			t.Errorf("%d people: naming allocates %v times", people, allocations)
 		}
 	}
