@@ -30,6 +30,9 @@ type EncoderOptions struct {
 	Epsilon float32
 	// Nearest is how many of the nearest atoms are used. Zero uses all.
 	Nearest int
+	// Steps, unless it is zero, finds x by so many steps of conjugate gradients, and each later x by a quarter
+	// as many. That is not exact, but its time grows only in step with the atoms and the pixels.
+	Steps int
 	// FixedQ keeps Q = I, which is the ablation LCMR.
 	FixedQ bool
 	// Frobenius puts the squared Frobenius norm for the nuclear one, which is the ablation LCOPR. It has no use for Mu.
@@ -47,10 +50,23 @@ type Progress struct {
 	WithError int
 }
 
+// xStep updates x over the atoms of a neighbourhood. For one face and many targets t, it solves
+//
+//	minimise ‖t − Σ xᵢAᵢ‖² + τ Σ (dᵢxᵢ)²,  with Σ xᵢ = 1.
+type xStep interface {
+	// begin prepares for a face whose atoms have been chosen.
+	begin(face []float32) error
+	// solve sets fit to the blend for target.
+	solve(target, fit []float32)
+	// code writes the chosen atoms' weights in the last blend.
+	code(x []float32)
+}
+
 // Encoder writes faces as blends of atoms.
 type Encoder struct {
 	options EncoderOptions
-	blend   *blender
+	near    *neighbourhood
+	blend   xStep
 
 	// These have the shape of a face. The multiplier is the paper's Z/μ.
 	turned, fit, noise, multiplier, target blas32.General
@@ -73,9 +89,14 @@ func NewEncoder(atoms blas32.General, rows, cols int, options EncoderOptions) (*
 		ridge *= 2 / options.Mu
 	}
 	e := &Encoder{
-		options: options, blend: newBlender(atoms, options.Nearest, ridge),
+		options: options, near: newNeighbourhood(atoms, options.Nearest, ridge),
 		correlation: kernels.NewMatrix(cols, cols), rotation: kernels.NewMatrix(cols, cols),
 		turn: kernels.NewSVD(cols, cols), shrink: kernels.NewSVD(rows, cols),
+	}
+	if options.Steps > 0 {
+		e.blend = newDescent(e.near, options.Steps)
+	} else {
+		e.blend = newBlender(e.near)
 	}
 	e.turn.Tolerance, e.shrink.Tolerance = svdTolerance, svdTolerance
 	for _, m := range []*blas32.General{&e.turned, &e.fit, &e.noise, &e.multiplier, &e.target} {
@@ -91,8 +112,8 @@ func (o EncoderOptions) check() error {
 		return fmt.Errorf("solver: λ and μ must be positive, but are %g and %g", o.Lambda, o.Mu)
 	case o.Iterations < 1:
 		return fmt.Errorf("solver: an encoder needs at least one iteration, not %d", o.Iterations)
-	case o.Nearest < 0 || !(o.Epsilon >= 0):
-		return fmt.Errorf("solver: ε and the number of nearest atoms cannot be negative, but are %g and %d", o.Epsilon, o.Nearest)
+	case o.Nearest < 0 || o.Steps < 0 || !(o.Epsilon >= 0):
+		return fmt.Errorf("solver: ε, the nearest atoms and the steps cannot be negative, but are %g, %d and %d", o.Epsilon, o.Nearest, o.Steps)
 	}
 	return nil
 }
@@ -103,13 +124,13 @@ func (o EncoderOptions) check() error {
 //
 // The code depends only on the arguments, never on earlier calls.
 func (e *Encoder) Encode(face []float32, skip []bool, code []float32) (Progress, error) {
-	atoms := e.blend.atoms
+	atoms := e.near.atoms
 	err := errors.Join(checkLength("the face", len(face), atoms.Cols), checkSkip(skip, atoms.Rows), checkLength("the code", len(code), atoms.Rows))
 	if err != nil {
 		return Progress{}, err
 	}
 	clear(code)
-	same, err := e.blend.choose(face, skip)
+	same, err := e.near.choose(face, skip)
 	if err != nil {
 		return Progress{}, err
 	}
@@ -117,7 +138,7 @@ func (e *Encoder) Encode(face []float32, skip []bool, code []float32) (Progress,
 		code[same] = 1
 		return Progress{}, nil
 	}
-	if err := e.blend.factor(); err != nil {
+	if err := e.blend.begin(face); err != nil {
 		return Progress{}, err
 	}
 	progress, err := e.iterate(kernels.Matrix(e.fit.Rows, e.fit.Cols, face))

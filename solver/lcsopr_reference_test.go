@@ -68,7 +68,7 @@ func BenchmarkPeer(b *testing.B) {
 
 func BenchmarkEncodeLarge(b *testing.B) {
 	faces := smoothFaces(referenceAtoms+referenceProbes, 32, 32)
-	benchmarkEncode(b, faces, 32, EncoderOptions{Lambda: 30, Mu: 30, Iterations: 5, Nearest: 128})
+	benchmarkEncode(b, faces, 32, EncoderOptions{Lambda: 14, Mu: 300, Iterations: 3, Nearest: 768, Steps: 8})
 }
 
 func benchmarkEncode(b *testing.B, faces blas32.General, side int, o EncoderOptions) {

@@ -143,6 +143,8 @@ func TestEncoderMatchesTheAlgorithmAsPrinted(t *testing.T) {
 		{Lambda: 10, Mu: 30, Iterations: 8, FixedQ: true},
 		{Lambda: 0.5, Iterations: 5, Frobenius: true, Mu: 7},
 		{Lambda: 30, Mu: 30, Iterations: 6, Nearest: 20},
+		{Lambda: 30, Mu: 30, Iterations: 6, Steps: 200},
+		{Lambda: 3, Mu: 30, Iterations: 3, Nearest: 20, Steps: 200},
 	}
 	for _, shape := range [][3]int{{8, 8, 90}, {8, 8, 37}, {5, 7, 50}, {11, 4, 44}, {1, 6, 9}, {6, 1, 9}, {16, 16, 25}, {20, 18, 30}, {4, 4, 2}} {
 		rows, cols, n := shape[0], shape[1], shape[2]
@@ -197,12 +199,14 @@ func TestAwkwardFacesGetFiniteCodesThatSumToOne(t *testing.T) {
 			"blank": make([]float32, 64), "flat": slices.Repeat([]float32{255}, 64), "almost an atom": nearAtom,
 		} {
 			for _, lambda := range []float32{1e-9, 1e-3, 30, 1e9} {
-				code, _ := encodeOnce(t, atoms, 8, 8, EncoderOptions{Lambda: lambda, Mu: 30, Iterations: 10}, face, nil)
-				if sum := floats.Sum(inFloat64(code)); !(math.Abs(sum-1) < 1e-3) {
-					t.Errorf("%s, %d atoms, λ = %g: the weights sum to %g", name, n, lambda, sum)
-				}
-				if twins := code[0] + code[1]; name == "almost an atom" && !(twins > 0.99) {
-					t.Errorf("%d atoms, λ = %g: the atom and its twin get %g", n, lambda, twins)
+				for _, steps := range []int{0, 8, 200} {
+					code, _ := encodeOnce(t, atoms, 8, 8, EncoderOptions{Lambda: lambda, Mu: 30, Iterations: 10, Steps: steps}, face, nil)
+					if sum := floats.Sum(inFloat64(code)); !(math.Abs(sum-1) < 1e-3) {
+						t.Errorf("%s, %d atoms, λ = %g, %d steps: the weights sum to %g", name, n, lambda, steps, sum)
+					}
+					if twins := code[0] + code[1]; name == "almost an atom" && steps == 0 && !(twins > 0.99) {
+						t.Errorf("%d atoms, λ = %g: the atom and its twin get %g", n, lambda, twins)
+					}
 				}
 			}
 		}
@@ -231,9 +235,9 @@ func TestEncoderReportsItsProgress(t *testing.T) {
 
 func TestEncoderForgetsEarlierFacesAndAllocatesNothing(t *testing.T) {
 	faces := smoothFaces(102, 8, 8)
-	for _, limit := range []int{0, 20} {
+	for _, effort := range [][2]int{{0, 0}, {20, 0}, {20, 8}} {
 		o := usualOptions
-		o.Nearest = limit
+		o.Nearest, o.Steps = effort[0], effort[1]
 		want, _ := encodeOnce(t, firstRows(faces, 100), 8, 8, o, kernels.Row(faces, 101), nil)
 		encoder, err := NewEncoder(firstRows(faces, 100), 8, 8, o)
 		Must(err)
@@ -246,7 +250,7 @@ func TestEncoderForgetsEarlierFacesAndAllocatesNothing(t *testing.T) {
 			Must(err)
 		})
 		if allocations != 0 || !slices.Equal(got, want) {
-			t.Errorf("nearest %d: %g allocations, and codes equal: %t", limit, allocations, slices.Equal(got, want))
+			t.Errorf("%+v: %g allocations, and codes equal: %t", o, allocations, slices.Equal(got, want))
 		}
 	}
 }
@@ -260,6 +264,7 @@ func TestEncoderRefusesBadInput(t *testing.T) {
 	}
 	for _, o := range []EncoderOptions{
 		{Mu: 1, Iterations: 1}, {Lambda: 1, Iterations: 1}, {Lambda: 1, Mu: 1}, {Lambda: 1, Mu: 1, Iterations: 1, Nearest: -1},
+		{Lambda: 1, Mu: 1, Iterations: 1, Steps: -1},
 	} {
 		if _, err := NewEncoder(atoms, 2, 3, o); err == nil {
 			t.Errorf("%+v was accepted", o)

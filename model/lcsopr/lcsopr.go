@@ -30,6 +30,7 @@ const (
 	MaxTraining   = 2048
 	MaxLayers     = 16
 	MaxIterations = 200
+	MaxSteps      = 32
 	MaxAtoms      = MaxTraining * maxViews
 	maxViews      = 8
 )
@@ -78,11 +79,12 @@ func (r *Recogniser) Facts() []face.Fact {
 		face.Fact{Name: "gallery faces", Value: fmt.Sprint(r.Codes.Rows)},
 		face.Fact{Name: "training faces", Value: fmt.Sprint(r.Codes.Cols)})
 	for i, l := range r.Layers {
-		facts = append(facts, face.Fact{
-			Name: fmt.Sprint("layer ", i+1),
-			Value: fmt.Sprintf("%d×%[1]d, nearest %d of %d atoms, λ %g, μ %g, %d iterations",
-				l.Side, min(l.Options.Nearest, l.Atoms.Rows), l.Atoms.Rows, l.Options.Lambda, l.Options.Mu, l.Options.Iterations),
-		})
+		value := fmt.Sprintf("%d×%[1]d, nearest %d of %d atoms, λ %g, μ %g, %d iterations",
+			l.Side, min(l.Options.Nearest, l.Atoms.Rows), l.Atoms.Rows, l.Options.Lambda, l.Options.Mu, l.Options.Iterations)
+		if l.Options.Steps > 0 {
+			value += fmt.Sprintf(", the first of %d steps", l.Options.Steps)
+		}
+		facts = append(facts, face.Fact{Name: fmt.Sprint("layer ", i+1), Value: value})
 	}
 	return append(facts, face.Fact{Name: "η", Value: fmt.Sprint(r.Eta)}, r.Judge.Fact())
 }
@@ -141,8 +143,9 @@ func Decode(r *codec.Reader, people int) face.Recogniser {
 
 // Check returns an error for options that cannot work.
 func (l *Layer) Check() error {
-	if o := l.Options; o.Iterations > MaxIterations || o.Nearest < 1 || o.Nearest > MaxAtoms {
-		return fmt.Errorf("a layer takes up to %d iterations on the nearest 1 to %d atoms, not %d on %d", MaxIterations, MaxAtoms, o.Iterations, o.Nearest)
+	if o := l.Options; o.Iterations > MaxIterations || o.Steps > MaxSteps || o.Nearest < 1 || o.Nearest > MaxAtoms {
+		return fmt.Errorf("a layer takes up to %d iterations of %d steps on the nearest 1 to %d atoms, not %d of %d on %d",
+			MaxIterations, MaxSteps, MaxAtoms, o.Iterations, o.Steps, o.Nearest)
 	}
 	one := l.Atoms
 	one.Rows = 1
@@ -154,7 +157,7 @@ func (l *Layer) encode(w *codec.Writer) {
 	w.Int(l.Views)
 	w.Rows8(l.Atoms.Data, l.Atoms.Cols)
 	w.Floats([]float32{l.Options.Lambda, l.Options.Mu, l.Options.Epsilon})
-	w.Ints([]int{l.Options.Iterations, l.Options.Nearest})
+	w.Ints([]int{l.Options.Iterations, l.Options.Nearest, l.Options.Steps})
 	w.Bool(l.Options.FixedQ)
 	w.Bool(l.Options.Frobenius)
 }
@@ -166,6 +169,7 @@ func decodeLayer(r *codec.Reader, faces, side int) Layer {
 		Lambda: r.Float32(), Mu: r.Float32(), Epsilon: r.Float32(),
 		Iterations: r.Int("the number of iterations", 1, MaxIterations),
 		Nearest:    r.Int("the number of nearest atoms", 1, MaxAtoms),
+		Steps:      r.Int("the number of steps", 0, MaxSteps),
 		FixedQ:     r.Bool(), Frobenius: r.Bool(),
 	}
 	if r.Err() == nil {
@@ -174,7 +178,7 @@ func decodeLayer(r *codec.Reader, faces, side int) Layer {
 	return l
 }
 
-// encodeSparse writes only the numbers that are not zero, as a code uses only the nearest atoms.
+// encodeSparse writes only the numbers that are not zero, which are few.
 func encodeSparse(w *codec.Writer, code []float32) {
 	var places []int
 	for i, v := range code {

@@ -53,7 +53,7 @@ func TestOnePictureSavedInManyWaysGivesOneAnswer(t *testing.T) {
 }
 
 func TestOnePersonIsToldFromStrangersBeforeTheSameCamera(t *testing.T) {
-	checkStrangers(t, filepath.Join(dataFolder(t), "protocols", "door.csv"), "--enrol", "1", "--draws", "10")
+	checkStrangers(t, 1, 25, filepath.Join(dataFolder(t), "protocols", "door.csv"), "--enrol", "1", "--draws", "10")
 }
 
 func TestOneCropAPersonIsToldFromStrangersInTheSamePose(t *testing.T) {
@@ -65,7 +65,12 @@ func TestOneCropAPersonIsToldFromStrangersInTheSamePose(t *testing.T) {
 	}
 	protocol := filepath.Join(t.TempDir(), "frontal.csv")
 	must(t, os.WriteFile(protocol, []byte(rows), 0o600))
-	checkStrangers(t, protocol, "--cropped", "--size", "8")
+	checkStrangers(t, 1, 25, protocol, "--cropped", "--size", "8")
+}
+
+// A few people's worth of strangers is a coarse measure, hence the half point to spare.
+func TestMLCSOPRTellsAFewPeopleFromStrangers(t *testing.T) {
+	checkStrangers(t, 1.5, 10, filepath.Join(dataFolder(t), "protocols", "orl.csv"), "--cropped", "--method", "mlcsopr", "--enrol", "20", "--draws", "5")
 }
 
 func dataFolder(t *testing.T) string {
@@ -76,8 +81,8 @@ func dataFolder(t *testing.T) string {
 	return os.Getenv("GLIMPSE_DATA")
 }
 
-// checkStrangers wants the default rate kept, though not by naming nobody.
-func checkStrangers(t *testing.T, protocol string, options ...string) {
+// checkStrangers wants the default rate kept, though not by naming nobody. Its bounds are in percent.
+func checkStrangers(t *testing.T, mostStrangers, leastNamed float64, protocol string, options ...string) {
 	t.Helper()
 	var report struct {
 		Groups []struct {
@@ -89,7 +94,7 @@ func checkStrangers(t *testing.T, protocol string, options ...string) {
 	out := run(t, t.TempDir(), "glimpse-tools", append([]string{"eval", protocol, "--json"}, options...)...)
 	must(t, json.Unmarshal(out, &report))
 	for _, g := range report.Groups {
-		if g.Strangers > 1 || g.Named < 25 {
+		if g.Strangers > mostStrangers || g.Named < leastNamed {
 			t.Errorf("%+v", g)
 		}
 	}

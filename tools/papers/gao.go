@@ -107,7 +107,8 @@ func atoms(l *lab, t *table) error {
 		variant{"LCSOPR", 1, nil},
 		variant{"on all atoms", 1, func(p *fitlcsopr.Parameters) { p.First.Nearest = lcsopr.MaxAtoms }},
 		variant{"MLCSOPR", 3, nil},
-		variant{"on all atoms in the upper layers", 3, func(p *fitlcsopr.Parameters) { p.Upper.Nearest = lcsopr.MaxAtoms }})
+		variant{"on all atoms in the upper layers", 3, func(p *fitlcsopr.Parameters) { p.Upper.Nearest = lcsopr.MaxAtoms }},
+		variant{"and with exact x steps", 3, func(p *fitlcsopr.Parameters) { p.Upper.Nearest, p.Upper.Steps = lcsopr.MaxAtoms, 0 }})
 }
 
 // poses enrols half of one pose's pictures, and probes with the other half of each pose's.

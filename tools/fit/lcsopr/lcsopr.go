@@ -36,7 +36,7 @@ func Defaults(layers int) Parameters {
 	return Parameters{
 		Layers: layers, Eta: 0.1,
 		First: solver.EncoderOptions{Lambda: 50, Mu: 300, Iterations: 10, Nearest: 600},
-		Upper: solver.EncoderOptions{Lambda: 4, Mu: 300, Iterations: 5, Nearest: 256},
+		Upper: solver.EncoderOptions{Lambda: 4, Mu: 300, Iterations: 3, Nearest: 768, Steps: 8},
 	}
 }
 
@@ -179,13 +179,38 @@ func (f *fitter) enrol() error {
 		if err != nil {
 			return err
 		}
+		layer.Options.Steps = 0 // Probes' codes come from the first layer, which is exact.
 		climbing = &lcsopr.Recogniser{Whitening: whitening, Layers: []lcsopr.Layer{layer}}
 		pictures = canvas.Shrinker(f.Canvas.Large, layer.Side).ResizeAll(f.Gallery.Large)
 	}
 	return f.each("encoding the gallery", pictures.Rows, func() func(int) error {
 		climber := climbing.NewClimber()
-		return func(i int) error { return climber.Climb(kernels.Row(r.Codes, i), kernels.Row(pictures, i), nil) }
+		return func(i int) error {
+			code := kernels.Row(r.Codes, i)
+			err := climber.Climb(code, kernels.Row(pictures, i), nil)
+			if f.Layers > 1 {
+				prune(code)
+			}
+			return err
+		}
 	})
+}
+
+// prune keeps a code's largest weights, at unit length. The rest would triple its size, and add no accuracy.
+func prune(code []float32) {
+	const kept = 256
+	squares := make([]float32, len(code))
+	for i, weight := range code {
+		squares[i] = weight * weight
+	}
+	slices.Sort(squares)
+	least := squares[max(len(code)-kept, 0)]
+	for i, weight := range code {
+		if weight*weight < least {
+			code[i] = 0
+		}
+	}
+	solver.Normalise(code)
 }
 
 // calibrate shows each gallery face as a stranger: its person is left out of the gallery and of every dictionary.
@@ -207,6 +232,10 @@ func (f *fitter) calibrate() error {
 		}
 	})
 	f.result.Judge = f.Judge(best)
+	// A few people's codes vary less than strangers' do. This is the evidence that it costs, times the people.
+	const narrowness = 20
+	line := &f.result.Judge.Line
+	line.Centre += line.Spread * narrowness / float32(f.People)
 	return err
 }
 
