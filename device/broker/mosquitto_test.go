@@ -55,6 +55,7 @@ func TestEventsResumeAfterARestartButOldOnesDoNot(t *testing.T) {
 		}
 	}
 	expect("before")
+	o.Settle(t.Context()) // A subscriber may hear a message before the broker has acknowledged it.
 	b.Stop()
 	o.Put(Message{Events, []byte("during")})
 	time.Sleep(maxAge + time.Millisecond)
