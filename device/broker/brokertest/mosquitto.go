@@ -11,6 +11,8 @@ import (
 	"os/exec"
 	"os/user"
 	"path/filepath"
+	"strings"
+	"sync"
 	"testing"
 	"time"
 )
@@ -25,14 +27,22 @@ type Broker struct {
 	config string
 }
 
-// FreePort returns a loopback port that nothing listens on.
+// promised holds the ports that running tests were given. The kernel offers a port again as soon as it is closed.
+var promised sync.Map
+
+// FreePort returns a loopback port that nothing listens on, and that no running test has been given.
 func FreePort(tb testing.TB) string {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		tb.Fatal(err)
 	}
 	defer listener.Close()
-	return fmt.Sprint(listener.Addr().(*net.TCPAddr).Port)
+	port := fmt.Sprint(listener.Addr().(*net.TCPAddr).Port)
+	if _, taken := promised.LoadOrStore(port, true); taken {
+		return FreePort(tb)
+	}
+	tb.Cleanup(func() { promised.Delete(port) })
+	return port
 }
 
 // New starts a broker. listeners is configuration for further ports.
@@ -61,6 +71,8 @@ func (b *Broker) Start() {
 		program = "/usr/sbin/mosquitto"
 	}
 	command := exec.Command(program, "-c", b.config)
+	var said strings.Builder
+	command.Stderr = &said
 	if err := command.Start(); err != nil {
 		b.tb.Fatal(err)
 	}
@@ -72,7 +84,8 @@ func (b *Broker) Start() {
 		}
 		time.Sleep(10 * time.Millisecond)
 	}
-	b.tb.Fatal("mosquitto did not start")
+	_, _ = command.Process.Kill(), command.Wait()
+	b.tb.Fatalf("mosquitto did not start: %s", &said)
 }
 
 // Stop kills the broker.
